@@ -1,0 +1,45 @@
+import { Store } from '../store/store.ts'
+
+/** Something that outlives a call: warm Cypress, live browsers, jobs. */
+export interface Service {
+  /** True while ending it would cut work short. */
+  readonly busy?: boolean
+  /** Lines for `project status`. */
+  status?(): string[]
+  /** Ends all that it started. */
+  close(): void | Promise<void>
+}
+
+/** Owns a project's services, in the daemon or, without one, in the calling process. */
+export class Host {
+  readonly store: Store
+  readonly #services = new Map<unknown, Service>()
+
+  /** `lasting` is false when the host ends with the call, so that preparing for a next one is waste. */
+  constructor(
+    readonly root: string,
+    readonly lasting: boolean,
+  ) {
+    this.store = new Store(root)
+  }
+
+  /** The one service of that class, made on first use. */
+  use<S extends Service>(Class: new (host: Host) => S): S {
+    if (!this.#services.has(Class)) this.#services.set(Class, new Class(this))
+    return this.#services.get(Class) as S
+  }
+
+  get busy(): boolean {
+    return [...this.#services.values()].some((service) => service.busy)
+  }
+
+  status(): string[] {
+    return [...this.#services.values()].flatMap((service) => service.status?.() ?? [])
+  }
+
+  async close(): Promise<void> {
+    const services = [...this.#services.values()]
+    this.#services.clear()
+    await Promise.allSettled(services.map(async (service) => service.close()))
+  }
+}

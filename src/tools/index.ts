@@ -1,0 +1,14 @@
+import { UserError } from '../platform/errors.ts'
+import { project } from './project/tool.ts'
+import type { Tool } from './tool.ts'
+
+export const tools: Tool[] = [
+  // One per line, in the order that clients list them.
+  project,
+]
+
+export function findTool(name: string): Tool {
+  const tool = tools.find((each) => each.name === name)
+  if (!tool) throw new UserError(`There is no tool ${name}. The tools are ${tools.map((t) => t.name).join(', ')}.`)
+  return tool
+}
