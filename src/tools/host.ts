@@ -10,9 +10,15 @@ export interface Service {
   close(): void | Promise<void>
 }
 
+/** How long an unused daemon and a warm Cypress stay. */
+export const idleMs = () => 1000 * (Number(process.env.CYSCOPE_IDLE_SECONDS) || 600)
+
 /** Owns a project's services, in the daemon or, without one, in the calling process. */
 export class Host {
   readonly store: Store
+  readonly #closing = new AbortController()
+  /** Fires when the host is told to end. */
+  readonly closing = this.#closing.signal
   readonly #services = new Map<unknown, Service>()
 
   /** `lasting` is false when the host ends with the call, so that preparing for a next one is waste. */
@@ -38,6 +44,7 @@ export class Host {
   }
 
   async close(): Promise<void> {
+    this.#closing.abort()
     const services = [...this.#services.values()]
     this.#services.clear()
     await Promise.allSettled(services.map(async (service) => service.close()))

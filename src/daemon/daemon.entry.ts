@@ -1,0 +1,7 @@
+import { serveProject } from './server.ts'
+
+process.title = 'cyscope daemon'
+// One failed promise must not cost every client its warm browser. Stderr is the daemon's log.
+process.on('unhandledRejection', (error) => console.error(error instanceof Error ? error.stack : 'rejection'))
+await serveProject(process.argv[2]!)
+process.exit()

@@ -1,0 +1,9 @@
+// Reads `+pid` and `-pid` lines from its parent. The pipe closes however the parent ends, even by SIGKILL.
+import { createInterface } from 'node:readline'
+import { killTree } from './kill-tree.ts'
+
+const guarded = new Set<number>()
+for await (const line of createInterface({ input: process.stdin })) {
+  guarded[line.startsWith('+') ? 'add' : 'delete'](Number(line.slice(1)))
+}
+guarded.forEach((pid) => killTree(pid))

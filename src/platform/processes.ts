@@ -1,0 +1,40 @@
+import { spawn, type ChildProcess, type SpawnOptions } from 'node:child_process'
+import type { Socket } from 'node:net'
+import { killTree } from './kill-tree.ts'
+import { builtFile } from './paths.ts'
+
+export { killTree }
+
+let guardInput: Socket | undefined
+
+function startGuard(): Socket {
+  const child = spawn(process.execPath, [builtFile('guard.js')], {
+    detached: true,
+    windowsHide: true,
+    stdio: ['pipe', 'ignore', 'ignore'],
+    env: { ...process.env, NODE_OPTIONS: undefined },
+  })
+  child.unref()
+  return (child.stdin as Socket).unref().on('error', () => (guardInput = undefined))
+}
+
+/** Has the group that `pid` leads killed when this process ends. Call the result once it has ended by itself. */
+export function guard(pid: number): () => void {
+  guardInput ??= startGuard()
+  guardInput.write(`+${pid}\n`)
+  return () => void guardInput?.write(`-${pid}\n`)
+}
+
+/** Starts a program in a group of its own, which ends with the program and with this process. */
+export function spawnGuarded(command: string, args: string[], options: SpawnOptions = {}): ChildProcess {
+  const child = spawn(command, args, { ...options, detached: process.platform !== 'win32', windowsHide: true })
+  const { pid } = child
+  if (pid === undefined) return child
+  const release = guard(pid)
+  child.once('exit', () => {
+    // On Windows a pid that has ended may already name another process.
+    if (process.platform !== 'win32') killTree(pid)
+    release()
+  })
+  return child
+}
