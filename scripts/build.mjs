@@ -13,7 +13,9 @@ const sources = readdirSync(join(root, 'src'), { recursive: true })
 
 const named = (suffix) =>
   sources.filter((file) => file.endsWith(suffix)).map((file) => [basename(file, suffix), join(root, 'src', file)])
-const external = (id) => Object.keys(dependencies).some((name) => id === name || id.startsWith(`${name}/`))
+// Every call may check the settings file, and the bundled part of zod/mini loads in 2 ms where the package takes 60.
+const external = (id) =>
+  id !== 'zod/mini' && Object.keys(dependencies).some((name) => id === name || id.startsWith(`${name}/`))
 
 rmSync(dir, { recursive: true, force: true })
 await Promise.all([

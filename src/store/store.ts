@@ -1,50 +1,210 @@
-import { mkdirSync, readdirSync, readFileSync, existsSync, writeFileSync } from 'node:fs'
+import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { UserError } from '../platform/errors.ts'
+import { messageOf, UserError } from '../platform/errors.ts'
+import { readSettings } from '../platform/settings.ts'
 import { FORMAT_VERSION, type TraceEvent } from '../trace/events.ts'
-import type { RunRecord } from '../trace/run.ts'
+import { testKey, type Attempt, type RunRecord, type SpecResult, type TestResult } from '../trace/run.ts'
+import { codeOf, ifPresent, namesIn, readJson, remove, replaceFile } from './files.ts'
+import { History, passingAttempt, type HistoryEntry } from './history.ts'
+import { blobFile, cannotWrite, claimRunId, isRunId, prepareStore, recordFile, runNumber } from './layout.ts'
+import { STORE_FOLDER } from './layout.ts'
+import { prune } from './prune.ts'
+import { ProjectSecrets } from './secrets.ts'
+import { parseEvents, TraceFile, unpack } from './trace-file.ts'
 import { RunWriter } from './writer.ts'
+
+function isAlive(pid: number | undefined): boolean {
+  try {
+    return !!pid && pid !== process.pid && process.kill(pid, 0)
+  } catch (error) {
+    return codeOf(error) === 'EPERM'
+  }
+}
 
 /** The runs that a project has stored in `.cyscope/`. */
 export class Store {
   readonly dir: string
+  readonly secrets: ProjectSecrets
+  readonly #history: History
 
   constructor(readonly root: string) {
-    this.dir = join(root, '.cyscope')
+    this.dir = join(root, STORE_FOLDER)
+    this.secrets = new ProjectSecrets(root)
+    this.#history = new History(join(this.dir, 'history'))
   }
+
+  runDir = (runId: string) => join(this.dir, 'runs', runId)
 
   /** Newest first. */
   runIds(): string[] {
-    const runs = join(this.dir, 'runs')
-    return existsSync(runs) ? readdirSync(runs).sort((a, b) => Number(b.slice(1)) - Number(a.slice(1))) : []
+    const ids = namesIn(join(this.dir, 'runs')).filter(isRunId)
+    return ids.sort((a, b) => runNumber(b) - runNumber(a))
   }
 
-  /** Starts a run and makes it the one that readers use by default. */
-  createRun(kind: RunRecord['kind']): RunWriter {
-    const runId = `r${Number(this.runIds()[0]?.slice(1) ?? 0) + 1}`
-    const dir = join(this.dir, 'runs', runId)
-    mkdirSync(dir, { recursive: true })
-    writeFileSync(join(this.dir, '.gitignore'), '*\n!flows/\n!flows/**\n')
-    const startedAt = Date.now()
-    const version = FORMAT_VERSION
-    return new RunWriter(dir, { version, runId, kind, state: 'running', startedAt, durationMs: 0, specs: [] })
+  /** Starts a run and, unless it is a `spare` that may be discarded, makes it the one that readers use by default. */
+  createRun(kind: RunRecord['kind'], { spare = false } = {}): RunWriter {
+    const redactor = this.secrets.redactor()
+    try {
+      prepareStore(this.dir)
+      const runId = claimRunId(this.dir)
+      const start = { pid: process.pid, startedAt: Date.now(), durationMs: 0, specs: [] }
+      const record: RunRecord = { version: FORMAT_VERSION, runId, kind, state: 'running', ...start }
+      const writer = new RunWriter(this.runDir(runId), record, redactor, {
+        onSecrets: (values) => this.secrets.remember(values),
+        onFinish: (stored) => this.#history.add(stored),
+      })
+      if (!spare) this.markUsed(runId)
+      return writer
+    } catch (error) {
+      throw cannotWrite(this.dir, error)
+    }
+  }
+
+  markUsed(runId: string): void {
+    if (this.readState('used') !== runId) this.writeState('used', runId)
+  }
+
+  discardRun(runId: string): void {
+    if (!isRunId(runId)) return
+    RunWriter.at(this.runDir(runId))?.abandon()
+    remove(this.runDir(runId))
   }
 
   /** The run with that id, or the one used last. */
-  readRun(runId = this.runIds()[0]): RunRecord {
-    if (!runId) throw new UserError('Nothing is recorded yet. Start with `run`.')
-    return JSON.parse(readFileSync(join(this.dir, 'runs', runId, 'run.json'), 'utf8'))
+  readRun(runId?: string): RunRecord {
+    const run = runId ? this.#load(runId) : (this.#load(this.readState('used') ?? '') ?? this.lastRun())
+    if (run) return run
+    const ids = this.runIds()
+    if (!ids.length) throw new UserError('Nothing is recorded yet. Start with `run`.')
+    const missing = runId ? `There is no run ${runId}; old runs are pruned` : 'No stored run can be read'
+    throw new UserError(`${missing}. The newest: ${ids.slice(0, 5).join(', ')}.`)
+  }
+
+  /** Undefined when it is gone or cannot be read. */
+  findRun(runId: string): RunRecord | undefined {
+    try {
+      return this.#load(runId)
+    } catch {
+      return undefined
+    }
+  }
+
+  lastRun(kind?: RunRecord['kind']): RunRecord | undefined {
+    for (const id of this.runIds()) {
+      const run = this.findRun(id)
+      if (run && run.kind === (kind ?? run.kind)) return run
+    }
+  }
+
+  #load(runId: string): RunRecord | undefined {
+    if (!isRunId(runId)) return undefined
+    const dir = this.runDir(runId)
+    const writer = RunWriter.at(dir)
+    const run = writer?.stored() ?? readJson<RunRecord>(recordFile(dir))
+    if (!run && !namesIn(dir).includes('run.json')) return undefined
+    if (typeof run?.version === 'number' && run.version !== FORMAT_VERSION) {
+      const fix = run.version > FORMAT_VERSION ? 'Update cyscope' : 'Run it again'
+      throw new UserError(`Run ${runId} is in format ${run.version}, and this cyscope reads ${FORMAT_VERSION}. ${fix}.`)
+    }
+    if (!Array.isArray(run?.specs)) throw new UserError(`The record of run ${runId} is damaged. Run it again.`)
+    if (run.state !== 'running' || writer || isAlive(run.pid)) return run
+    // It may have finished, and its process ended, since it was read.
+    const latest = readJson<RunRecord>(recordFile(dir)) ?? run
+    return latest.state === 'running' ? { ...latest, state: 'crashed' } : latest
+  }
+
+  /** The JSON lines of a trace, or undefined when it is gone. */
+  readTraceLines(runId: string, trace: string): Buffer | undefined {
+    RunWriter.at(this.runDir(runId))?.sweep(trace)
+    try {
+      return new TraceFile(this.runDir(runId), trace).read()
+    } catch (error) {
+      throw new UserError(`A trace of run ${runId} is damaged (${messageOf(error)}). Run it again.`)
+    }
   }
 
   readTrace(runId: string, trace: string): TraceEvent[] {
-    const text = readFileSync(join(this.dir, 'runs', runId, `${trace}.jsonl`), 'utf8')
-    return text
-      .split('\n')
-      .slice(0, -1)
-      .map((line) => JSON.parse(line))
+    const lines = this.readTraceLines(runId, trace)
+    if (!lines) throw new UserError(`That trace of run ${runId} was pruned, deleted or never written. Run it again.`)
+    return parseEvents(lines.toString())
   }
 
   readBlob(runId: string, blob: string): Buffer {
-    return readFileSync(join(this.dir, 'runs', runId, blob))
+    RunWriter.at(this.runDir(runId))?.sweep(blob)
+    const bytes = /^\w+$/.test(blob) && ifPresent(() => readFileSync(blobFile(this.runDir(runId), blob)))
+    if (!bytes) throw new UserError(`Run ${runId} no longer has a file that its page loaded.`)
+    return unpack(bytes)
   }
+
+  /** A test's results by its `testKey`, newest first. Their runs may be pruned. */
+  history(key: string): HistoryEntry[] {
+    return this.#history.ofTest(key)?.entries ?? []
+  }
+
+  histories(): Map<string, HistoryEntry[]> {
+    const tests = this.#history.all().flatMap((spec) => Object.entries(spec.tests))
+    return new Map(tests.map(([key, { entries }]) => [key, entries]))
+  }
+
+  /** The newest pass of a test that still has its trace. With `before`, the newest in a run older than that. */
+  lastPass(key: string, before?: string): LastPass | undefined {
+    const { entries = [], lastPass } = this.#history.ofTest(key) ?? {}
+    const passes = entries.filter(({ state }) => state === 'passed').map(({ runId }) => runId)
+    for (const runId of new Set(lastPass ? [...passes, lastPass] : passes)) {
+      const run = before && runNumber(runId) >= runNumber(before) ? undefined : this.findRun(runId)
+      for (const spec of run?.specs.filter(({ spec }) => key.startsWith(`[${JSON.stringify(spec)}`)) ?? []) {
+        const test = spec.tests.findLast((each) => testKey(spec.spec, each) === key && passingAttempt(each))
+        const attempt = test && passingAttempt(test)
+        if (!attempt || !new TraceFile(this.runDir(runId), attempt.trace!).exists()) continue
+        return { run: run!, spec, test, attempt, ref: `${runId}:${test.id}` }
+      }
+    }
+  }
+
+  /** Milliseconds by spec, from the last time each ran whole. */
+  specDurations(): Map<string, number> {
+    const timed = this.#history.all().filter(({ durationMs }) => durationMs !== undefined)
+    return new Map(timed.map(({ spec, durationMs }) => [spec, durationMs!]))
+  }
+
+  /** Applies the `retention` settings and returns the runs that it removed. It never throws. */
+  prune(): string[] {
+    try {
+      return prune(this, this.#history, readSettings(this.root).retention, [this.readState('used')])
+    } catch {
+      return []
+    }
+  }
+
+  /** Hides the secrets in a project's source text, also those that only an earlier run has seen. */
+  redactSource(text: string): string {
+    return this.secrets.redactSource(text)
+  }
+
+  #stateFile = (name: string) => join(this.dir, 'state', `${encodeURIComponent(name)}.json`)
+
+  /** Bookkeeping by name. Undefined when there is none or it is damaged. */
+  readState<T>(name: string): T | undefined {
+    return readJson(this.#stateFile(name))
+  }
+
+  /** It is not redacted. False when the disk refused it. */
+  writeState(name: string, value: unknown): boolean {
+    try {
+      prepareStore(this.dir)
+      replaceFile(this.#stateFile(name), JSON.stringify(value ?? null))
+      return true
+    } catch {
+      return false
+    }
+  }
+}
+
+/** It is also a `Target`, for `traceOf`. */
+export interface LastPass {
+  run: RunRecord
+  spec: SpecResult
+  test: TestResult
+  attempt: Attempt
+  ref: string
 }

@@ -9,6 +9,7 @@ export interface TargetQuery {
   attempt?: number
 }
 
+/** A live session has only `run`, and a spec that failed as a whole has no `test`. */
 export interface Target {
   run: RunRecord
   spec?: SpecResult
@@ -18,24 +19,99 @@ export interface Target {
   ref: string
 }
 
-export function resolveTarget(store: Store, query: TargetQuery): Target {
-  const [, runId, name] = /^(?:(r\d+)(?::|$))?(.*)$/s.exec(query.target ?? '')!
-  const run = store.readRun(runId)
-  if (run.kind === 'live') return { run, ref: run.runId }
-  const all = run.specs.flatMap((spec) => spec.tests.map((test) => ({ spec, test })))
-  const found = name
-    ? all.find(({ test }) => test.id === name || test.failure === name || fullTitle(test).includes(name))
-    : (all.find(({ test }) => test.failure) ?? all[0])
-  if (!found) throw new UserError(`Run ${run.runId} has no test ${name}. \`results\` lists its tests.`)
-  const { attempts, failure, id } = found.test
-  const attempt = query.attempt
-    ? attempts[query.attempt - 1]
-    : (attempts.findLast(({ state }) => state === 'failed') ?? attempts.at(-1))
-  return { run, ...found, attempt, ref: `${runId ? `${runId}:` : ''}${failure ?? id}` }
+interface Candidate {
+  spec: SpecResult
+  test?: TestResult
 }
 
-export function traceOf(store: Store, { run, attempt, ref }: Target): TraceEvent[] {
+const LISTED = 10
+
+const failureOf = ({ spec, test }: Candidate) => (test ? test.failure : spec.failure)
+const idOf = (candidate: Candidate) => failureOf(candidate) ?? candidate.test!.id
+const titleOf = ({ spec, test }: Candidate) => (test ? fullTitle(test) : spec.spec)
+const plain = (text: string) => text.normalize().toLowerCase().replaceAll(' > ', ' ').replace(/\s+/g, ' ').trim()
+
+function list(candidates: Candidate[]): string {
+  const lines = candidates.slice(0, LISTED).map((each) => `${idOf(each)} ${titleOf(each)}   ${each.spec.spec}`)
+  return [...lines, ...(candidates.length > LISTED ? [`and ${candidates.length - LISTED} more`] : [])].join('\n')
+}
+
+/** The first test that failed for good, else the first flaky one, else the first that has a trace. */
+const byDefault = (all: Candidate[]) =>
+  all.find((each) => failureOf(each) && !each.test?.flaky) ??
+  all.find(failureOf) ??
+  all.find(({ test }) => test?.attempts.some(({ trace }) => trace)) ??
+  all[0]
+
+function byName(all: Candidate[], name: string, run: RunRecord): Candidate {
+  const wanted = plain(name)
+  const tiers: ((each: Candidate) => boolean)[] = /^[ft]\d+$/.test(wanted)
+    ? [(each) => failureOf(each) === wanted || each.test?.id === wanted]
+    : [
+        (each) => plain(titleOf(each)) === wanted || plain(each.test?.title.at(-1) ?? '') === wanted,
+        (each) => plain(titleOf(each)).includes(wanted),
+      ]
+  for (const matches of tiers) {
+    const found = all.filter(matches)
+    if (found.length === 1) return found[0]!
+    if (found.length)
+      throw new UserError(`${found.length} tests of ${run.runId} match. Name one by its id.`, list(found))
+  }
+  const inSpec = byDefault(
+    all.filter(({ spec }) => `/${plain(spec.spec)}`.endsWith(`/${wanted.replaceAll('\\', '/')}`)),
+  )
+  if (inSpec) return inSpec
+  const failures = all.filter(failureOf)
+  const what = /^f\d+$/.test(wanted) ? `failure ${wanted}` : /^t\d+$/.test(wanted) ? `test ${wanted}` : 'such test'
+  const next =
+    run.state === 'running' ? ' yet. It is still running: `results` waits for it' : '. `results` lists its tests'
+  throw new UserError(
+    `Run ${run.runId} has no ${what}${next}.${failures.length ? ' Its failures:' : ''}`,
+    list(failures) || undefined,
+  )
+}
+
+function pickAttempt({ attempts }: TestResult, wanted: number | undefined, ref: string): Attempt | undefined {
+  if (wanted === undefined) return attempts.findLast(({ state }) => state === 'failed') ?? attempts.at(-1)
+  const attempt = attempts[wanted - 1]
+  if (attempt) return attempt
+  const count = `${attempts.length} attempt${attempts.length === 1 ? '' : 's'}`
+  throw new UserError(`${ref} has ${count}, counted from 1, so no attempt ${wanted}.`)
+}
+
+export function resolveTarget(store: Store, query: TargetQuery): Target {
+  const [, named, name = ''] = /^(?:(r\d+)(?::|$))?(.*)$/is.exec(query.target?.trim() ?? '')!
+  const runId = named?.toLowerCase()
+  let run = store.readRun(runId)
+  // A live session has no tests, so a test's name means the last run of tests.
+  const wasLive = run.kind === 'live'
+  if (wasLive && name && !runId) run = store.lastRun('test') ?? run
+  if (run.kind === 'live') {
+    if (name) throw new UserError(`${run.runId} is a live session and has no tests. Name none to read it.`)
+    return { run, ref: run.runId }
+  }
+
+  const all = run.specs.flatMap((spec): Candidate[] => [
+    ...spec.tests.map((test) => ({ spec, test })),
+    ...(spec.failure ? [{ spec }] : []),
+  ])
+  const found = name ? byName(all, name, run) : byDefault(all)
+  if (!found) {
+    throw new UserError(
+      run.state === 'running'
+        ? `Run ${run.runId} is still running and has no result yet. \`results\` waits for it.`
+        : `No test ran in ${run.runId}, so nothing was captured. \`results\` says why.`,
+    )
+  }
+  const ref = `${runId || wasLive ? `${run.runId}:` : ''}${idOf(found)}`
+  return { run, ...found, attempt: found.test && pickAttempt(found.test, query.attempt, ref), ref }
+}
+
+export function traceOf(store: Store, { run, spec, test, attempt, ref }: Target): TraceEvent[] {
   const trace = attempt?.trace ?? run.trace
-  if (!trace) throw new UserError(`Nothing was captured for ${ref}.`)
-  return store.readTrace(run.runId, trace)
+  if (trace) return store.readTrace(run.runId, trace)
+  const missing = `Nothing was captured for ${ref}`
+  if (spec?.error && !test) throw new UserError(`${missing}: the spec failed as a whole.`, spec.error.message)
+  if (test?.state === 'skipped') throw new UserError(`${missing}: it did not run, because a hook failed.`)
+  throw new UserError(test?.state === 'pending' ? `${missing}: it is skipped.` : `${missing}.`)
 }

@@ -1,9 +1,16 @@
 import { createHash } from 'node:crypto'
-import { appendFileSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { existsSync, mkdirSync, readFileSync } from 'node:fs'
+import { basename, dirname, join } from 'node:path'
+import { messageOf } from '../platform/errors.ts'
+import { projectPath } from '../platform/paths.ts'
 import type { TraceEvent } from '../trace/events.ts'
-import { Redactor } from '../trace/redactor.ts'
+import type { Redactor } from '../trace/redactor.ts'
 import type { RunRecord } from '../trace/run.ts'
+import { codeOf, replaceFile } from './files.ts'
+import { blobFile, prepareStore, recordFile, screenshotPath } from './layout.ts'
+import { Paced } from './paced.ts'
+import { Sweeper } from './sweeper.ts'
+import { pack, TraceFile } from './trace-file.ts'
 
 export interface TraceWriter {
   readonly id: string
@@ -14,42 +21,172 @@ export interface TraceWriter {
   close(): void
 }
 
-/** Writes one run. Callers change `record`, which stays unredacted in memory, and then `save` it. */
+interface Listeners {
+  onSecrets(values: string[]): void
+  onFinish(stored: RunRecord): void
+}
+
+/**
+ * Writes one run. Callers change `record`, which stays unredacted in memory, and then `save` it.
+ * No method throws: what the disk refuses is lost, and a note in the record says so.
+ */
 export class RunWriter {
-  readonly redactor = new Redactor()
+  static readonly #unfinished = new Map<string, RunWriter>()
+
+  /** The writer in this process of the run in that folder, which a reader asks for what is not yet on the disk. */
+  static at = (dir: string) => RunWriter.#unfinished.get(dir)
+
+  readonly #sweeper: Sweeper
+  readonly #openTraces = new Set<TraceFile>()
+  readonly #saving = new Paced(() => this.#guard(() => this.#writeRecord()))
+  readonly #sweeping = new Paced(() => this.#sweepAll())
   #traces = 0
+  #screenshots = 0
+  #sweptRevision = 0
+  #loss?: string
+  #abandoned = false
 
   constructor(
     readonly dir: string,
     readonly record: RunRecord,
+    readonly redactor: Redactor,
+    private readonly listeners: Listeners,
   ) {
-    this.save()
+    this.#sweeper = new Sweeper(redactor)
+    // The record comes first: a folder without one is taken for a leftover and pruned.
+    this.#writeRecord()
+    mkdirSync(join(dir, 'traces'), { recursive: true })
+    RunWriter.#unfinished.set(dir, this)
   }
 
   openTrace(): TraceWriter {
     const id = `trace${++this.#traces}`
+    const file = new TraceFile(this.dir, id)
+    this.#sweeper.addTrace(id, file)
+    this.#openTraces.add(file)
+    this.#guard(() => file.append(''))
+    let isCut = false
     return {
       id,
       write: (event) => {
-        this.redactor.learnFrom(event)
-        appendFileSync(join(this.dir, `${id}.jsonl`), `${JSON.stringify(this.redactor.data(event))}\n`)
+        this.#guard(() => {
+          this.redactor.learnFrom(event)
+          const line = `${isCut ? '\n' : ''}${JSON.stringify(this.redactor.data(event))}\n`
+          // Stays set if the disk takes only a part, so that the next event gets a line of its own.
+          isCut = true
+          file.append(line)
+          isCut = false
+        })
+        this.#sweepIfBehind()
       },
-      putBlob: (bytes) => {
-        const name = createHash('sha256').update(bytes).digest('hex').slice(0, 24)
-        writeFileSync(join(this.dir, name), bytes)
-        return name
-      },
-      close() {},
+      putBlob: (bytes, mimeType) => this.#putBlob(bytes, mimeType),
+      close: () => this.#closeTrace(file),
     }
   }
 
-  save(): void {
-    writeFileSync(join(this.dir, 'run.json'), JSON.stringify(this.redactor.data(this.record)))
+  #closeTrace(file: TraceFile): void {
+    if (this.#openTraces.delete(file)) this.#guard(() => file.pack())
   }
 
-  finish(state: Exclude<RunRecord['state'], 'running'>): void {
-    this.record.state = state
-    this.record.durationMs = Date.now() - this.record.startedAt
-    this.save()
+  #putBlob(bytes: Uint8Array, mimeType: string): string {
+    const name = createHash('sha256').update(bytes).digest('hex').slice(0, 24)
+    if (this.#sweeper.has(name)) return name
+    const file = blobFile(this.dir, name)
+    const isText = /^text\/|xml|json|javascript/i.test(mimeType)
+    this.#guard(() => {
+      const text = isText && Buffer.from(bytes).toString()
+      const redacted = text && this.redactor.asset(text)
+      replaceFile(file, pack(redacted && redacted !== text ? redacted : bytes))
+      this.#sweeper.addBlob(name, file, isText)
+    })
+    return name
+  }
+
+  /** Copies a screenshot into the run, since Cypress empties its own folder. Returns it for `Attempt.screenshots`. */
+  keepScreenshot(file: string): string {
+    const title = this.redactor.text(basename(file)).replace(/[^\p{L}\p{N}.()-]+/gu, '_')
+    // The end says whether it is a failure's, and of which attempt.
+    const name = `${++this.#screenshots}-${[...title].slice(-60).join('')}`
+    let path = projectPath(join(this.dir, '../../..'), file)
+    this.#guard(() => {
+      replaceFile(join(this.dir, 'screenshots', name), readFileSync(file))
+      path = screenshotPath(this.record.runId, name)
+    })
+    return path
+  }
+
+  /** The record as readers get it. */
+  stored(): RunRecord {
+    const notes = this.#loss && [...(this.record.notes ?? []), `some evidence was not stored: ${this.#loss}`]
+    return this.redactor.data({ ...this.record, ...(notes && { notes }) })
+  }
+
+  /** In a very large run, the disk gets it a moment later. */
+  save(): void {
+    this.#saving.request()
+    this.#sweepIfBehind()
+  }
+
+  finish(state: Exclude<RunRecord['state'], 'running'>, durationMs = Date.now() - this.record.startedAt): void {
+    Object.assign(this.record, { state, durationMs })
+    delete this.record.pid
+    this.#sweeping.run()
+    for (const file of this.#openTraces) this.#closeTrace(file)
+    this.#saving.run()
+    if (RunWriter.#unfinished.delete(this.dir)) this.#guard(() => this.listeners.onFinish(this.stored()))
+  }
+
+  /** Stores nothing more, for a run that is being discarded. */
+  abandon(): void {
+    this.#abandoned = true
+    RunWriter.#unfinished.delete(this.dir)
+  }
+
+  /** Takes the secrets learned so far out of that trace or blob, before it is read. */
+  sweep(name: string): void {
+    this.#sweeper.sweep((write) => this.#guard(write), name)
+  }
+
+  #sweepIfBehind(): void {
+    if (this.redactor.revision > this.#sweptRevision) this.#sweeping.request()
+  }
+
+  #sweepAll(): void {
+    const learned = this.redactor.learnedSince(this.#sweptRevision)
+    if (!learned.length) return
+    this.#sweptRevision = this.redactor.revision
+    this.listeners.onSecrets(learned)
+    this.#sweeper.sweep((write) => this.#guard(write))
+    if (this.record.specs.length) this.#guard(() => this.#writeRecord())
+  }
+
+  #writeRecord(): void {
+    if (this.#traces && !existsSync(this.dir)) this.#restoreFolder()
+    replaceFile(recordFile(this.dir), JSON.stringify(this.stored()))
+  }
+
+  #restoreFolder(): void {
+    this.#loss ??= 'the .cyscope folder was deleted during the run'
+    prepareStore(dirname(dirname(this.dir)))
+    mkdirSync(join(this.dir, 'traces'), { recursive: true })
+  }
+
+  #guard(write: () => void, mayRestore = true): void {
+    if (this.#abandoned) return
+    try {
+      write()
+    } catch (error) {
+      const isDeleted = codeOf(error) === 'ENOENT' && !existsSync(join(this.dir, 'traces'))
+      // Once a run has ended, a missing folder means that it was pruned.
+      if (!isDeleted || !mayRestore || this.record.state !== 'running') {
+        this.#loss ??= codeOf(error) === 'ENOSPC' ? 'the disk is full' : messageOf(error)
+        return
+      }
+      this.#guard(() => {
+        this.#restoreFolder()
+        this.#writeRecord()
+        write()
+      }, false)
+    }
   }
 }

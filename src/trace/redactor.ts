@@ -27,6 +27,20 @@ export class Redactor {
     if (event.type === 'request' || event.type === 'response') this.learnNamed(event.headers)
   }
 
+  learnedSince(revision: number): string[] {
+    return [...this.#known].slice(revision)
+  }
+
+  /** A quick test of whether stored JSON may hold a secret learned since `revision`. */
+  suspectSince(revision: number): (json: string) => boolean {
+    return () => revision < this.revision
+  }
+
+  /** For a stylesheet or an image. */
+  asset(text: string): string {
+    return this.text(text)
+  }
+
   text(text: string): string {
     for (const secret of this.#known) text = text.replaceAll(secret, '[redacted]')
     return text

@@ -1,0 +1,36 @@
+const BURST_MS = 250
+const SHARE_OF_TIME = 0.03
+
+/**
+ * A job that is asked for often and costs more as a run grows. It is done at once while that is cheap, and
+ * otherwise a little later, so that it never takes more than a small share of the time.
+ */
+export class Paced {
+  #credit = BURST_MS
+  #creditedAt = performance.now()
+  #timer?: NodeJS.Timeout
+
+  constructor(private readonly job: () => void) {}
+
+  request(): void {
+    if (this.#timer) return
+    const now = performance.now()
+    this.#credit = Math.min(BURST_MS, this.#credit + (now - this.#creditedAt) * SHARE_OF_TIME)
+    this.#creditedAt = now
+    if (this.#credit > 0) this.run()
+    else this.#timer = setTimeout(() => this.run(), -this.#credit / SHARE_OF_TIME).unref()
+  }
+
+  /** Does it now if it is waiting. */
+  flush(): void {
+    if (this.#timer) this.run()
+  }
+
+  run(): void {
+    clearTimeout(this.#timer)
+    this.#timer = undefined
+    const start = performance.now()
+    this.job()
+    this.#credit -= performance.now() - start
+  }
+}
