@@ -82,7 +82,7 @@ function splitCommand(command: string): string[] {
   return words
 }
 
-function resolve({ $schema: _, startCommand, secrets, ignore = [], retention, ...rest }: SettingsFile): Settings {
+function resolve({ startCommand, secrets, ignore = [], retention, ...rest }: SettingsFile): Settings {
   return {
     ...rest,
     ...(startCommand && { startCommand: typeof startCommand === 'string' ? splitCommand(startCommand) : startCommand }),
