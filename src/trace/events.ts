@@ -92,12 +92,19 @@ interface Payloads {
     from?: string
   }
   response: { id: string; status: number; headers: Headers; mimeType?: string; cached?: boolean }
-  /** Missing when the request was still open as the trace ended. `error` is why it failed or was blocked. */
-  'request-end': { id: string; size?: number; body?: Body; error?: string; cancelled?: boolean }
+  /**
+   * Missing when the request was still open as the trace ended. `error` is why it failed or was blocked.
+   * `open` marks a body that the page has not read to its end. A later event for the same request replaces it.
+   */
+  'request-end': { id: string; size?: number; body?: Body; error?: string; cancelled?: boolean; open?: boolean }
   socket: { id: string; url: string; action: 'open' | 'sent' | 'received' | 'error' | 'closed'; data?: Body }
   navigation: { url: string; kind: 'load' | 'history'; frame?: string }
   /** A stylesheet, image or font that the page loaded, kept so that a stored DOM can be rendered. */
   resource: { url: string; mimeType: string; blob: string }
+  /** A logpoint was hit, or a traced function ended. `probe` is its id, and `at` its place or the function's name. */
+  probe: { probe: string; at: string; text: string; threw?: boolean; durationMs?: number; from?: string }
+  /** A watched expression took a new value. */
+  watch: { probe: string; expression: string; text: string; threw?: boolean; from?: string }
   mark: { name: string }
   /** Events of a track that a rate or size limit kept out of the trace. */
   dropped: { track: string; count: number }

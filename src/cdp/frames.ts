@@ -1,0 +1,72 @@
+import type { Protocol } from 'devtools-protocol'
+import { optional, type CdpSession } from './session.ts'
+
+export interface FrameInfo {
+  id: string
+  parentId?: string
+  name: string
+  url: string
+}
+
+/** `test` is a frame that runs test code, and `ignore` one of the test runner's own. */
+export type Role = 'app' | 'test' | 'ignore'
+export type RoleOf = (frame: FrameInfo) => Role
+
+/** A target's frames, and which of them each JavaScript context belongs to. */
+export class Frames {
+  readonly #frames = new Map<string, FrameInfo>()
+  readonly #frameOfContext = new Map<number, string | undefined>()
+  readonly #roleOf: RoleOf
+
+  constructor(on: CdpSession['on'], roleOf: RoleOf = () => 'app') {
+    this.#roleOf = roleOf
+    on('Page.frameAttached', ({ frameId: id, parentFrameId: parentId }) => {
+      if (!this.#frames.has(id)) this.#frames.set(id, { id, parentId, name: '', url: '' })
+    })
+    on('Page.frameNavigated', ({ frame }) => this.#set(frame))
+    on('Page.frameDetached', ({ frameId }) => this.#frames.delete(frameId))
+    on('Runtime.executionContextCreated', ({ context }) =>
+      this.#frameOfContext.set(context.id, context.auxData?.frameId),
+    )
+    on('Runtime.executionContextDestroyed', ({ executionContextId }) => this.#frameOfContext.delete(executionContextId))
+    on('Runtime.executionContextsCleared', () => this.#frameOfContext.clear())
+  }
+
+  /** Learns the frames that are there already. A worker or a Node process has none. */
+  async load(session: CdpSession): Promise<void> {
+    const add = ({ frame, childFrames }: Protocol.Page.FrameTree) => {
+      this.#set(frame)
+      childFrames?.forEach(add)
+    }
+    void optional(session.send('Page.enable'))
+    const answer = await optional(session.send('Page.getFrameTree'))
+    if (answer) add(answer.frameTree)
+  }
+
+  #set({ id, parentId, name = '', url, urlFragment = '' }: Protocol.Page.Frame) {
+    this.#frames.set(id, { id, parentId, name, url: url + urlFragment })
+  }
+
+  all(): FrameInfo[] {
+    return [...this.#frames.values()]
+  }
+
+  get(frameId: string): FrameInfo | undefined {
+    return this.#frames.get(frameId)
+  }
+
+  ofContext(contextId: number | undefined): string | undefined {
+    return this.#frameOfContext.get(contextId!)
+  }
+
+  /** What has no frame, such as a worker, is the app's. */
+  role(frameId: string | undefined): Role {
+    const frame = this.#frames.get(frameId!)
+    return frame ? this.#roleOf(frame) : 'app'
+  }
+
+  /** Whether it is the app's main frame, which under a test runner is not the top one. */
+  isMain({ id, parentId }: FrameInfo): boolean {
+    return this.role(id) === 'app' && (!parentId || this.role(parentId) !== 'app')
+  }
+}

@@ -1,0 +1,39 @@
+import { LRUCache } from 'lru-cache'
+import type { TraceEvent } from '../trace/events.ts'
+import { bytesOf, MAX_FETCHED } from './bodies.ts'
+import type { Budget } from './limits.ts'
+import type { CdpSession } from './session.ts'
+
+export const RESOURCE_KINDS = new Set(['stylesheet', 'image', 'font'])
+
+/** Each test loads the same files again. One that the server says is unchanged is not fetched again. */
+const unchanged = new LRUCache<string, Buffer>({ maxSize: 16 * 2 ** 20, sizeCalculation: (bytes) => bytes.length + 1 })
+const keptIn = new WeakMap<Budget, Set<string>>()
+
+interface Loaded {
+  requestId: string
+  /** The URL that the page asked for, before any redirect. */
+  url: string
+  size: number
+  response: TraceEvent<'response'>
+}
+
+/** Keeps a stylesheet, image or font, so that a stored DOM can be rendered. */
+export async function keepResource(session: CdpSession, budget: Budget, { requestId, url, size, response }: Loaded) {
+  const { t, headers, mimeType = 'application/octet-stream' } = response
+  const validator = headers.etag ?? headers['last-modified']
+  const version = validator && `${url} ${validator} ${headers['content-length']}`
+  const kept = keptIn.get(budget) ?? new Set()
+  keptIn.set(budget, kept)
+  if (version && kept.has(version)) return
+  if (size > MAX_FETCHED || !budget.admit('resources', t)) return budget.drop('resources', t)
+  const bytes =
+    (version && unchanged.get(version)) || bytesOf(await session.send('Network.getResponseBody', { requestId }))
+  if (!bytes.length) return
+  if (version) unchanged.set(version, bytes)
+  const blob = budget.trace.putBlob(bytes, mimeType)
+  if (kept.has(blob + url)) return
+  kept.add(blob + url).add(version || '')
+  budget.spend('resources', bytes.length)
+  budget.trace.write({ type: 'resource', t, url, mimeType, blob })
+}
