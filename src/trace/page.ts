@@ -1,8 +1,12 @@
+import type { DomChanges } from './dom/format.ts'
+
 /** The whole page, or what changed since the capture before it. */
-export interface DomCapture {
+export interface DomCapture extends DomChanges {
   url: string
   title: string
   full: boolean
+  /** On a full capture. Node ids can be compared only between captures of one recorder. */
+  recorder?: number
 }
 
 export interface ElementFacts {
@@ -39,6 +43,8 @@ export interface PageState {
   online?: boolean
   /** Ids of the elements that are not visible. */
   hidden?: number[]
+  /** Set when time ran out, so that `hidden` covers only the start of the page. */
+  hiddenPartial?: boolean
   localStorage?: Record<string, string>
   sessionStorage?: Record<string, string>
   cookies?: Cookie[]
