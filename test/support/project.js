@@ -17,7 +17,14 @@ export const bin = join(repo, 'dist', 'cli.js')
 export function createProject(files = {}, { modules = join(repo, 'node_modules'), env: extraEnv, name = 'app' } = {}) {
   const parent = realpathSync.native(mkdtempSync(join(tmpdir(), 'cyscope-')))
   const dir = join(parent, name)
-  const env = { ...process.env, CI: undefined, CYPRESS_CRASH_REPORTS: '0', NO_COLOR: '1', ...extraEnv }
+  const env = {
+    ...process.env,
+    CI: undefined,
+    CYPRESS_CRASH_REPORTS: '0',
+    CYSCOPE_DOCS_URL: 'off',
+    NO_COLOR: '1',
+    ...extraEnv,
+  }
   const clients = []
 
   function write(more) {
