@@ -1,6 +1,7 @@
 import { Command, CommanderError } from 'commander'
 import { version } from '../../package.json'
 import { Client } from '../daemon/client.ts'
+import { mcpParams } from '../mcp/params.ts'
 import { UserError } from '../platform/errors.ts'
 import { findProject } from '../platform/paths.ts'
 import { declareParams, paramsOf } from '../tools/flags.ts'
@@ -41,7 +42,9 @@ async function callTool(tool: Tool, args: Record<string, unknown>, flags: Global
       { signal: cancel.signal, progress: progress.show, interim: show },
     )
     show(answer)
-    return answer.exit
+    if (!answer.ask || flags.json || !process.stdin.isTTY || !process.stdout.isTTY) return answer.exit
+    const { confirm } = await import('./confirm.ts')
+    return (await confirm(answer.ask)) ? await callTool(tool, { ...args, yes: true }, flags) : answer.exit
   } finally {
     await client.close()
   }
@@ -75,14 +78,13 @@ export async function main(argv: string[]): Promise<number> {
       addCommand(choice, `The same as \`${tool.name} ${choice}\``, tool, { [param!]: choice })
     }
   }
-  program
-    .command('mcp')
-    .description('Serve the tools over MCP on stdio.')
-    .action(async () => {
-      const flags = program.opts<GlobalFlags>()
-      const { serve } = await import('../mcp/server.ts')
-      await serve(rootOf(flags), (root) => clientFor(root, flags, true))
-    })
+  const mcp = program.command('mcp').description('Serve the tools over MCP, on stdio unless --http.')
+  const readMcpFlags = declareParams(mcp, mcpParams)
+  mcp.action(async () => {
+    const flags = program.opts<GlobalFlags>()
+    const { serve } = await import('../mcp/serve.ts')
+    await serve(rootOf(flags), (root) => clientFor(root, flags, true), { ...readMcpFlags(), json: flags.json })
+  })
 
   try {
     await program.parseAsync(argv, { from: 'user' })

@@ -18,6 +18,7 @@ export interface Answer {
   text: string
   images?: Reply['images']
   exit: 0 | 1 | 2
+  ask?: string
 }
 
 export interface CallHooks {
@@ -52,7 +53,7 @@ export function toAnswer(reply: Reply, call: Pick<Call, 'env' | 'json' | 'args'>
   const text = call.json
     ? JSON.stringify(redactor.data(reply.json))
     : renderReply(redactor.data(reply.parts), call.args.maxTokens as number | undefined)
-  return { text, images: reply.images, exit: reply.exit ?? 0 }
+  return { text, images: reply.images, exit: reply.exit ?? 0, ask: reply.ask }
 }
 
 /** The path of every call. It never throws: a fault becomes an answer with exit code 2. */

@@ -52,8 +52,10 @@ export interface Tool<P extends Params = Params> {
   params: P
   /** Makes each choice of this positional parameter a CLI command of its own too. */
   commandsFrom?: keyof P & string
-  /** Whether some call of it runs the project's code or changes anything. */
+  /** True when no call of it runs the project's code or changes anything. */
   readOnly: boolean
+  /** For a tool that is not `readOnly`: whether this call is. `mcp --read-only` serves only these. */
+  readOnlyWhen?(args: ArgsOf<P>): boolean
   /** Whether this call needs a host that outlives it. Other calls use a daemon only if one is running. */
   needsDaemon?(args: ArgsOf<P>): boolean
   load(): Promise<{ default: Handler<P> }>

@@ -1,7 +1,10 @@
 import type { Handler } from '../tool.ts'
 import type { params } from './tool.ts'
 
-const handler: Handler<typeof params> = async ({ action }, { host, root }) => {
+const handler: Handler<typeof params> = async (args, context) => {
+  const { action } = args
+  const { host, root } = context
+  if (action === 'init') return (await import('./init/init.ts')).init(args, context)
   if (action === 'stop') {
     await host.close()
     return { parts: ['Stopped.'], json: { stopped: true } }

@@ -1,7 +1,16 @@
 import { defineTool, type Params } from '../tool.ts'
 
 export const params = {
-  action: { type: 'string', positional: true, choices: ['status', 'stop'], help: 'Default: status' },
+  action: { type: 'string', positional: true, choices: ['status', 'stop', 'init'], help: 'Default: status' },
+  yes: { type: 'boolean', rare: true, help: 'init: make the changes without asking' },
+  global: { type: 'boolean', rare: true, help: "init: register in the user's own files, for all projects. CLI only" },
+  editor: {
+    type: 'list',
+    rare: true,
+    choices: ['claude-code', 'claude-desktop', 'cursor', 'vscode', 'windsurf', 'roo', 'codex', 'gemini'],
+    help: 'init: set up these editors. Default: those in use',
+  },
+  noSkill: { type: 'boolean', rare: true, help: 'init: leave out the agent skill' },
 } as const satisfies Params
 
 export const project = defineTool({
@@ -10,5 +19,6 @@ export const project = defineTool({
   params,
   commandsFrom: 'action',
   readOnly: false,
+  readOnlyWhen: ({ action = 'status' }) => action === 'status',
   load: () => import('./handler.ts'),
 })
