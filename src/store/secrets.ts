@@ -1,18 +1,60 @@
+import { join } from 'node:path'
+import { parseEnv } from 'node:util'
+import { readJsonc, readTextFile } from '../platform/jsonc.ts'
+import { readSettings } from '../platform/settings.ts'
+import { privateDir } from '../platform/user-dirs.ts'
 import { Redactor } from '../trace/redactor.ts'
+import { namesIn } from './files.ts'
+import { Fingerprints } from './fingerprints.ts'
 
+/** For sources of secrets that are optional: a broken one must not stop a run or a reply. */
+function attempt<T>(job: () => T): T | undefined {
+  try {
+    return job()
+  } catch {
+    return undefined
+  }
+}
+
+/** What a project's secrets are, from its files and from what earlier runs have seen. */
 export class ProjectSecrets {
-  constructor(readonly root: string) {}
+  constructor(private readonly root: string) {}
 
-  /** A redactor that knows the project's settings, its env files and `env`. */
+  #fingerprints = () => new Fingerprints(privateDir(this.root, 'secrets'))
+
+  /** A redactor that follows the project's settings, and knows the secrets in its env files and in `env`. */
   redactor(env: Record<string, string | undefined> = process.env): Redactor {
-    const redactor = new Redactor()
+    // Faulty settings are reported by what depends on them. A reply that says so still has to be redacted.
+    const redactor = new Redactor(attempt(() => readSettings(this.root).secrets))
     redactor.learnNamed(env)
+    for (const name of attempt(() => namesIn(this.root)) ?? []) {
+      const file = join(this.root, name)
+      if (name === 'cypress.env.json') redactor.learnNamed(attempt(() => readJsonc(file)))
+      // A sample's values are placeholders, often ordinary words.
+      else if (/^\.env(?:\.|$)/.test(name) && !/example|sample|template|dist/.test(name)) {
+        redactor.learnNamed(attempt(() => parseEnv(readTextFile(file, 1))))
+      }
+    }
     return redactor
   }
 
-  remember(_values: string[]): void {}
+  remember(values: string[]): void {
+    attempt(() => this.#fingerprints().add(values))
+  }
+
+  forgetOldest(): void {
+    attempt(() => this.#fingerprints().trim())
+  }
+
+  /** Teaches `redactor` the secrets in `text` that only an earlier run or another process has seen. */
+  recall(redactor: Redactor, text: string): void {
+    for (const value of attempt(() => this.#fingerprints().foundIn(text)) ?? []) redactor.learn(value, 'typed')
+  }
 
   redactSource(text: string): string {
-    return this.redactor().text(text)
+    const redactor = this.redactor()
+    this.recall(redactor, text)
+    redactor.learnText(text)
+    return redactor.text(text)
   }
 }

@@ -43,6 +43,8 @@ export class Store {
 
   /** Starts a run and, unless it is a `spare` that may be discarded, makes it the one that readers use by default. */
   createRun(kind: RunRecord['kind'], { spare = false } = {}): RunWriter {
+    // Throws when the settings are faulty: recording without their `secrets` would store what they name.
+    readSettings(this.root)
     const redactor = this.secrets.redactor()
     try {
       prepareStore(this.dir)
@@ -169,6 +171,7 @@ export class Store {
 
   /** Applies the `retention` settings and returns the runs that it removed. It never throws. */
   prune(): string[] {
+    this.secrets.forgetOldest()
     try {
       return prune(this, this.#history, readSettings(this.root).retention, [this.readState('used')])
     } catch {

@@ -117,6 +117,7 @@ export class RunWriter {
 
   /** The record as readers get it. */
   stored(): RunRecord {
+    this.redactor.learnNamed(this.record.request)
     const notes = this.#loss && [...(this.record.notes ?? []), `some evidence was not stored: ${this.#loss}`]
     return this.redactor.data({ ...this.record, ...(notes && { notes }) })
   }

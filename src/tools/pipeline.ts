@@ -47,8 +47,7 @@ export function errorReply(error: unknown): Reply {
 }
 
 /** Redacts, fences and budgets a reply. */
-export function toAnswer(reply: Reply, call: Pick<Call, 'env' | 'json' | 'args'>): Answer {
-  const redactor = new Redactor()
+export function toAnswer(reply: Reply, call: Pick<Call, 'env' | 'json' | 'args'>, redactor = new Redactor()): Answer {
   redactor.learnNamed(call.env)
   const text = call.json
     ? JSON.stringify(redactor.data(reply.json))
@@ -58,6 +57,7 @@ export function toAnswer(reply: Reply, call: Pick<Call, 'env' | 'json' | 'args'>
 
 /** The path of every call. It never throws: a fault becomes an answer with exit code 2. */
 export async function execute(host: Host, call: Call, hooks: CallHooks): Promise<Answer> {
+  const redactor = host.store.secrets.redactor({})
   try {
     const tool = findTool(call.tool)
     const args = checkPaths(tool.params, call, host.root)
@@ -71,11 +71,12 @@ export async function execute(host: Host, call: Call, hooks: CallHooks): Promise
       cwd,
       env,
       signal: hooks.signal,
-      progress: (message) => hooks.progress(toAnswer({ parts: [message], json: null }, { env, args: {} }).text),
-      interim: (interim) => hooks.interim(toAnswer(interim, call)),
+      progress: (message) =>
+        hooks.progress(toAnswer({ parts: [message], json: null }, { env, args: {} }, redactor).text),
+      interim: (interim) => hooks.interim(toAnswer(interim, call, redactor)),
     })
-    return toAnswer(reply, call)
+    return toAnswer(reply, call, redactor)
   } catch (error) {
-    return toAnswer(errorReply(error), call)
+    return toAnswer(errorReply(error), call, redactor)
   }
 }

@@ -9,7 +9,7 @@ const QUALIFIER =
   /^(?:\d+|value|values|confirm|confirmation|again|repeat|new|old|current|hash|raw|plain|base|b|header|prod|production|staging|stage|dev|test|qa|ci|local|live|admin|user|v)$/
 /** First words of flags and cursors: `showPassword`, `nextPageToken`. */
 const HARMLESS =
-  /^(?:is|has|show|hide|with|include|allow|require|requires|use|forgot|max|min|num|total|next|prev|page|continuation|design|color|first|second|render)$/
+  /^(?:is|has|show|hide|with|include|allow|require|requires|use|forgot|max|min|num|total|next|prev|page|continuation|design|color|first|second|last|render)$/
 
 /** Whether a variable, field, header or parameter of this name holds a secret. */
 export function isSensitiveName(name: string): boolean {
