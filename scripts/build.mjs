@@ -1,10 +1,11 @@
 // Builds dist/. Each `src/**/NAME.entry.ts` becomes dist/NAME.js, a Node entry point, and each
 // `NAME.preload.ts` a CommonJS file that Node can `--require`. Each `NAME.page.ts` becomes
 // dist/NAME.page.js, one script for the browser.
-import { chmodSync, readdirSync, readFileSync, rmSync } from 'node:fs'
+import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { build } from 'rolldown'
+import { bundledLicenses } from './licenses.mjs'
 
 const root = fileURLToPath(new URL('..', import.meta.url))
 const dir = join(root, 'dist')
@@ -13,12 +14,11 @@ const sources = readdirSync(join(root, 'src'), { recursive: true })
 
 const named = (suffix) =>
   sources.filter((file) => file.endsWith(suffix)).map((file) => [basename(file, suffix), join(root, 'src', file)])
-// Every call may check the settings file, and the bundled part of zod/mini loads in 2 ms where the package takes 60.
-const external = (id) =>
-  id !== 'zod/mini' && Object.keys(dependencies).some((name) => id === name || id.startsWith(`${name}/`))
+// A library in devDependencies is bundled. The MCP server and zod are 22 MB as packages, and load far slower.
+const external = (id) => Object.keys(dependencies).some((name) => id === name || id.startsWith(`${name}/`))
 
 rmSync(dir, { recursive: true, force: true })
-await Promise.all([
+const builds = await Promise.all([
   build({
     input: Object.fromEntries(named('.entry.ts')),
     platform: 'node',
@@ -36,4 +36,5 @@ await Promise.all([
     }),
   ),
 ])
+writeFileSync(join(dir, 'THIRD-PARTY-LICENSES.txt'), bundledLicenses(builds))
 chmodSync(join(dir, 'cli.js'), 0o755)
