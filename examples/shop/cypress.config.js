@@ -1,0 +1,7 @@
+export default {
+  e2e: {
+    baseUrl: 'http://localhost:4710',
+    supportFile: false,
+    fixturesFolder: false,
+  },
+}
