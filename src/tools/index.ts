@@ -1,10 +1,12 @@
 import { UserError } from '../platform/errors.ts'
 import { help } from './help/tool.ts'
+import { dom } from './dom/tool.ts'
 import { project } from './project/tool.ts'
 import type { Tool } from './tool.ts'
 
 export const tools: Tool[] = [
   // One per line, in the order that clients list them.
+  dom,
   project,
   help,
 ]

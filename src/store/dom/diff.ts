@@ -25,6 +25,8 @@ export interface Change {
     | 'focus'
   /** In the later page, or for `removed` in the earlier one. */
   node: PageNode
+  /** The siblings to which the same happened. */
+  others?: PageNode[]
   /** In few words, such as `added 3 li in ul#rows: "Tea", …`. */
   text: string
 }
@@ -113,7 +115,12 @@ function* childChanges(before: Page, after: Page, old: PageNode, node: PageNode)
   ] as const
   for (const [kind, page, nodes = [], verb, where] of kinds) {
     for (const same of groupBy(nodes, ({ name }) => name).values()) {
-      yield { kind, node: same[0]!, text: `${verb} ${summary(page, same)} ${where} ${placeOf(node)}` }
+      yield {
+        kind,
+        node: same[0]!,
+        others: same.slice(1),
+        text: `${verb} ${summary(page, same)} ${where} ${placeOf(node)}`,
+      }
     }
   }
   const stayed = (list: PageNode[], other: Page) => list.filter(({ id }) => other.nodes.get(id)?.parent?.id === node.id)
