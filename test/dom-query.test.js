@@ -15,7 +15,7 @@ const PAGE = `<!doctype html><title>t</title><style>.off { display: none } .ghos
 <ul id=first><li>One<li class=off>Two<li class="x md:flex">Three <b>bold</b></ul>
 <ul data-cy="second list"><li>One<li class=ghost>Four<li><button id=":r1:">Edit</button><li><button>Edit</button></ul>
 <form><fieldset disabled><legend>Who <input name=inLegend></legend><input name=locked></fieldset>
-<label>Mail <input id=mail></label><input type=radio name=size value=s checked><input type=radio name=size value=m>
+<label>Mail <input id=mail required></label><input type=radio name=size value=s checked><input type=radio name=size value=m>
 <span id=hint>Find</span><input type=search aria-labelledby=hint><input placeholder='Say "hi"'><input type=submit>
 <select name=pick><option selected>A<option>B</select><button><svg viewBox="0 0 1 1"><title>Close</title><linearGradient/></svg></button></form>
 <details><summary>More</summary><p>Folded</p></details><div></div><div><div><i></i><i></i></div></div>
@@ -42,7 +42,8 @@ afterAll(async () => {
 test('CSS selectors match what the browser matches', async () => {
   const selectors = `li; UL > LI + li; li ~ .x; .md\\:flex; :checked; :disabled; input:enabled; :focus; :focus-within; :empty; :root
     li:nth-child(2n+1); li:nth-last-child(1); div:first-of-type; i:last-of-type; :only-child; ul:has(> .off); li:not(.off, .x)
-    [data-cy^=second] li; [type=RADIO i]; [viewBox]; linearGradient; p; b, a; :is(ul, form) > :first-child; :placeholder-shown; :required`
+    [data-cy^=second] li; [type=RADIO i]; [viewBox]; linearGradient; p; b, a; :is(ul, form) > :first-child; :placeholder-shown; :required; :invalid; input:valid
+    li:has(+ .off); li:has(~ li b); :has(> li > button, svg); li:not(#first li); :is(ul li, form) :where(b, input); ul:not(:has(b)) > li ~ li`
   for (const selector of selectors.split(/[;\n]/)) {
     const expected = await live.evaluate((css) => {
       const all = [...document.querySelectorAll('*')]

@@ -84,7 +84,7 @@ test('by default it outlines the page at the failure', async () => {
         row: Item | Price
         row: Tea | 3
       form
-        textbox "Email" = "not an address" (required)
+        textbox "Email" = "not an address" (required, invalid)
         textbox "Password" = "[redacted]" (focused) #pw
         checkbox "Gift" (checked)
         combobox "Size" = "M"
@@ -104,7 +104,7 @@ test('a selector gives each match’s place, attributes and live state', async (
     <page-data>
     1. body > main > form > label > input[name=email]
       <input name="email" type="email" required="">
-      visible · value "not an address" · name "Email"
+      visible · invalid · value "not an address" · name "Email"
     2. body > main > form > input#pw
       <input id="pw" type="password">
       visible · focused · value "[redacted]" · name "Password"

@@ -9,12 +9,14 @@ type Readers<T> = [name: keyof NodeProps, read: (node: T) => Reading][]
 
 const ofWindow = (read: (view: Window) => number) => (doc: Document) => Math.round(read(native.defaultView(doc)!))
 
+const FIELD: Readers<Element> = [['invalid', (field) => native.matches(field, ':invalid')]]
 const INPUT: Readers<HTMLInputElement> = [
   ['value', native.inputValue],
   ['checked', native.inputChecked],
   ['indeterminate', native.inputIndeterminate],
+  ...FIELD,
 ]
-const TEXTAREA: Readers<HTMLTextAreaElement> = [['value', native.textareaValue]]
+const TEXTAREA: Readers<HTMLTextAreaElement> = [['value', native.textareaValue], ...FIELD]
 const OPTION: Readers<HTMLOptionElement> = [['selected', native.optionSelected]]
 // `:is` forgives a browser that lacks one of them.
 const TOP_LAYER: Readers<Element> = [['topLayer', (element) => native.matches(element, ':is(:modal, :popover-open)')]]
@@ -33,6 +35,7 @@ const DOCUMENT: Readers<Document> = [
 const BY_TAG = new Map<string, Readers<never>>([
   ['input', INPUT],
   ['textarea', TEXTAREA],
+  ['select', FIELD],
   ['option', OPTION],
   ['dialog', TOP_LAYER],
 ])

@@ -12,6 +12,7 @@ import { Sheets } from './sheets.ts'
 
 /** How many elements of a new page are asked whether they were scrolled before the recorder came. */
 const SCROLL_PROBES = 1500
+const SMALL_PAGE = 2000
 const EVENTS = ['scroll', 'input', 'change', 'submit']
 const LISTENING = { capture: true, passive: true }
 
@@ -86,7 +87,8 @@ export class Recording {
       const parent = native.parentNode(node)
       if (parent && this.#roots.has(parent)) this.#listen(parent)
     }
-    if (this.#elementsStored > this.#pruneAt) this.#prune()
+    const isSmall = this.#innerRoots.size < SMALL_PAGE
+    if (this.#elementsStored > this.#pruneAt || (isSmall && mutated.removed.size)) this.#prune()
     this.#poll(draft)
     return true
   }
@@ -135,7 +137,7 @@ export class Recording {
     if (native.nodeType(root) === native.DOCUMENT_NODE) this.#props.addDocument(root as Document)
   }
 
-  /** Lets go of nodes that left the page. It runs each time that the count of those stored has doubled. */
+  /** Lets go of nodes that left the page. On a large page it waits until as many new ones have come. */
   #prune(): void {
     for (const watcher of [this.#props, this.#sheets, this.#innerRoots]) watcher.prune()
     for (const root of this.#roots) if (!native.isLive(root) && this.#roots.delete(root)) this.#unlisten(root)

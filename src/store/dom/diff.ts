@@ -130,6 +130,17 @@ function* childChanges(before: Page, after: Page, old: PageNode, node: PageNode)
   }
 }
 
+/** The quick answer for nearly all nodes. */
+function isUntouched(old: PageNode, node: PageNode): boolean {
+  if (old.value !== node.value || old.checked !== node.checked || old.cssHidden !== node.cssHidden) return false
+  if (node.name === 'select' || old.inner?.id !== node.inner?.id) return false
+  if (old.children.length !== node.children.length || old.attributes.size !== node.attributes.size) return false
+  for (const [name, value] of node.attributes) if (old.attributes.get(name) !== value) return false
+  return node.children.every(
+    ({ id, text }, index) => id === old.children[index]!.id && text === old.children[index]!.text,
+  )
+}
+
 /** What changed from one page to another, in document order. Take each from `pageAt`, not both from one replay. */
 export function diffPages(before: Page, after: Page): Change[] {
   const { document } = after
@@ -140,7 +151,7 @@ export function diffPages(before: Page, after: Page): Change[] {
     changes.push({ kind: 'title', node: document, text: `title ${fromTo(before.title, after.title)}` })
   for (const node of walk(document, elementsIn)) {
     const old = before.nodes.get(node.id)
-    if (!old) continue
+    if (!old || isUntouched(old, node)) continue
     for (const [kind, text] of ownChanges(before, after, old, node)) changes.push({ kind, node, text })
     for (const change of childChanges(before, after, old, node)) changes.push(change)
   }

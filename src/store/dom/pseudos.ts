@@ -49,6 +49,10 @@ export function pseudosOf(page: Page): Pseudos {
     '-disabled': (node) => isDisabled(page, node),
     enabled: ':-enabled',
     '-enabled': (node) => CAN_BE_DISABLED.test(node.name) && !isDisabled(page, node),
+    invalid: ':is(:-invalid, :is(form, fieldset):has(:-invalid))',
+    '-invalid': (node) => !!node.invalid,
+    valid:
+      ':is(form, fieldset, :is(input, select, textarea, button):enabled:not([readonly], [type=hidden], [type=button], [type=reset])):not(:invalid)',
     indeterminate: (node) => !!node.indeterminate,
     focus: (node) => node === focused || (!!node.inner && focusPath.has(node.inner)),
     'focus-within': (node) => focusPath.has(node),

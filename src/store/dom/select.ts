@@ -1,12 +1,16 @@
-import { compile, type Options } from 'css-select'
-import { parse, SelectorType, type Selector } from 'css-what'
+import { isTraversal, parse, SelectorType, type Selector } from 'css-what'
 import { messageOf, UserError } from '../../platform/errors.ts'
 import { isElement, piercing, walk, type Page, type PageNode } from '../../trace/dom/node.ts'
-import { placeOf, pseudosOf } from './pseudos.ts'
+import { positionFilter } from './positions.ts'
+import { placeOf } from './pseudos.ts'
+import { simpleTest } from './simple-selector.ts'
 import { perNode } from './structure.ts'
-import { rawText } from './text.ts'
+
+// Combinators are worked out on whole sets of elements, as jQuery's filters by position need. It also keeps
+// `~` and `:has` linear, where testing each element apart takes minutes on a long list.
 
 const MAX_SELECTOR_LENGTH = 5000
+const DESCENDANT: Selector = { type: SelectorType.Descendant }
 
 export interface SelectOptions {
   /** Also look inside each shadow root and frame. A combinator never crosses their edge. */
@@ -15,92 +19,83 @@ export interface SelectOptions {
   within?: PageNode
 }
 
-type Keep = (index: number, count: number) => boolean
+const plainElements = perNode((_, root) => [...walk(root)].filter(isElement))
+const piercedElements = perNode((_, root) => [...walk(root, piercing)].filter(isElement))
 
-const fromEnd = (n: number, count: number) => (n < 0 ? count + n : n)
-
-/** jQuery's filters by position among the matches so far. */
-const POSITIONS = new Map<string, (n: number) => Keep>([
-  ['first', () => (index) => index === 0],
-  ['last', () => (index, count) => index === count - 1],
-  ['even', () => (index) => index % 2 === 0],
-  ['odd', () => (index) => index % 2 === 1],
-  ['eq', (n) => (index, count) => index === fromEnd(n, count)],
-  ['nth', (n) => (index, count) => index === fromEnd(n, count)],
-  ['lt', (n) => (index, count) => index < fromEnd(n, count)],
-  ['gt', (n) => (index, count) => index > fromEnd(n, count)],
-])
-
-function positionFilter(token: Selector | undefined): Keep | undefined {
-  if (token?.type !== SelectorType.Pseudo) return undefined
-  const { name, data } = token
-  if (!Array.isArray(data)) {
-    const needsNumber = /^(?:eq|nth|lt|gt)$/.test(name)
-    if (needsNumber && !/^\s*-?\d+\s*$/.test(data ?? '')) throw new Error(`:${name} needs a whole number`)
-    return POSITIONS.get(name)?.(Number(data))
+/** The element one step to the left of a combinator, and whether the steps can go on. */
+function relation(page: Page, { type }: Selector): [back: (node: PageNode) => PageNode | undefined, repeats: boolean] {
+  if (type === SelectorType.Descendant || type === SelectorType.Child) {
+    return [({ parent }) => (parent && isElement(parent) ? parent : undefined), type === SelectorType.Descendant]
   }
-  const inner = name === 'not' && data.flat().length === 1 ? positionFilter(data[0]![0]) : undefined
-  return inner && ((index, count) => !inner(index, count))
+  if (type !== SelectorType.Sibling && type !== SelectorType.Adjacent) throw new Error('It has an unknown combinator')
+  return [(node) => placeOf(page, node).previous, type === SelectorType.Sibling]
 }
 
-const engineOptions = perNode((page): Options<PageNode, PageNode> => ({
-  relativeSelector: false,
-  pseudos: pseudosOf(page),
-  adapter: {
-    isTag: (node): node is PageNode => isElement(node),
-    getName: ({ name, namespace }) => (namespace ? name.toLowerCase() : name),
-    getAttributeValue: attributeOf,
-    hasAttrib: (node, name) => attributeOf(node, name) !== undefined,
-    getChildren: ({ children }) => children as PageNode[],
-    getParent: (node) => (isElement(node) && node.parent) || null,
-    getSiblings: (node) => (node.parent?.children ?? [node]) as PageNode[],
-    prevElementSibling: (node) => placeOf(page, node).previous ?? null,
-    getText: (node) => rawText(node),
-    removeSubsets: (nodes) => nodes,
-  },
-}))
+/** Those of `all`, which is in document order, that stand to the right of the combinator from one of `left`. */
+function rightOf(page: Page, left: PageNode[], combinator: Selector, all: PageNode[]): PageNode[] {
+  const [back, repeats] = relation(page, combinator)
+  const reached = new Set<PageNode | undefined>(left)
+  return left.length ? all.filter((node) => reached.has(back(node)) && (!repeats || reached.add(node))) : []
+}
 
-/** `name` comes in lower case, and SVG has attributes such as `viewBox`. */
-const attributeOf = ({ attributes, namespace }: PageNode, name: string) =>
-  attributes.get(name) ?? (namespace && [...attributes].find(([key]) => key.toLowerCase() === name)?.[1])
+function leftOf(page: Page, right: PageNode[], combinator: Selector): PageNode[] {
+  const [back, repeats] = relation(page, combinator)
+  const reached = new Set<PageNode>()
+  for (const node of right) {
+    for (let next = back(node); next && !reached.has(next); next = repeats ? back(next) : undefined) reached.add(next)
+  }
+  return [...reached]
+}
 
-function matchChain(page: Page, chain: Selector[], candidates: PageNode[], within?: PageNode): PageNode[] {
-  const options = engineOptions(page, page.document)
-  // What is matched so far stands in the rest of the chain as a pseudo-class.
-  const soFar: Selector = { type: SelectorType.Pseudo, name: '-so-far', data: null }
-  let matched = new Set(within ? [within] : [])
-  let tokens: Selector[] = []
-  if (within && isElement(within)) {
-    const startsWithCombinator = /^(?:child|adjacent|sibling)$/.test(chain[0]!.type)
-    tokens = startsWithCombinator ? [soFar] : [soFar, { type: SelectorType.Descendant }]
+/** The elements that `:has(chain)` matches. */
+function having(page: Page, chain: Selector[]): PageNode[] {
+  let nodes = piercedElements(page, page.document)
+  for (const token of (isTraversal(chain[0]!) ? chain : [DESCENDANT, ...chain]).toReversed()) {
+    if (positionFilter(token)) throw new Error('A filter by position cannot stand inside :has')
+    nodes = isTraversal(token) ? leftOf(page, nodes, token) : narrow(page, nodes, token)
   }
-  const run = () => {
-    const before = matched
-    const pseudos = { ...options.pseudos, '-so-far': (node: PageNode) => before.has(node) }
-    return candidates.filter(
-      compile([[...tokens, { type: SelectorType.Universal, namespace: null }]], { ...options, pseudos }),
-    )
+  return nodes
+}
+
+function narrow(page: Page, nodes: PageNode[], token: Selector): PageNode[] {
+  const keep = positionFilter(token)
+  if (keep) return nodes.filter((_, index) => keep(index, nodes.length))
+  if (token.type !== SelectorType.Pseudo || !Array.isArray(token.data) || !/^(?:has|not|is|where)$/.test(token.name)) {
+    return nodes.filter(simpleTest(page, token))
   }
-  for (const token of chain) {
-    const keep = positionFilter(token)
-    if (keep) matched = new Set(run().filter((_, index, { length }) => keep(index, length)))
-    tokens = keep ? [soFar] : [...tokens, token]
-  }
-  return run()
+  const matchInner = (chain: Selector[]) =>
+    token.name === 'has'
+      ? having(page, chain)
+      : matchChain(page, chain, chain.some(isTraversal) ? piercedElements(page, page.document) : nodes)
+  const inner = new Set(token.data.flatMap(matchInner))
+  return nodes.filter((node) => inner.has(node) !== (token.name === 'not'))
+}
+
+function matchChain(page: Page, chain: Selector[], all: PageNode[], within?: PageNode): PageNode[] {
+  if (isTraversal(chain.at(-1)!)) throw new Error('It ends in a combinator')
+  const isRelative = isTraversal(chain[0]!)
+  if (isRelative && !within) throw new Error('It starts with a combinator')
+  let nodes = isRelative ? [within!] : all
+  // `+` and `~` lead out of `within`.
+  const reach = isRelative ? piercedElements(page, page.document) : all
+  for (const token of chain)
+    nodes = isTraversal(token) ? rightOf(page, nodes, token, reach) : narrow(page, nodes, token)
+  return nodes
 }
 
 /** The elements that match a CSS selector with jQuery's extensions, in document order. */
 export function select(page: Page, selector: string, { pierce, within }: SelectOptions = {}): PageNode[] {
   if (selector.length > MAX_SELECTOR_LENGTH)
     throw new UserError(`A selector can have ${MAX_SELECTOR_LENGTH} characters at most.`)
-  const candidates = [...walk(within ?? page.document, pierce ? piercing : undefined)].filter(
-    (node) => isElement(node) && node !== within,
-  )
+  const below = (pierce ? piercedElements : plainElements)(page, within ?? page.document)
+  const all = below.slice(below[0] === within ? 1 : 0)
   try {
     const chains = parse(selector.trim())
     if (!chains.length) throw new Error('It is empty')
-    const matches = new Set(chains.flatMap((chain) => matchChain(page, chain, candidates, within)))
-    return candidates.filter((node) => matches.has(node))
+    const found = chains.map((chain) => matchChain(page, chain, all, within))
+    if (found.length === 1) return found[0]!
+    const matches = new Set(found.flat())
+    return piercedElements(page, page.document).filter((node) => matches.has(node))
   } catch (error) {
     throw new UserError(
       'That selector cannot be read. Use CSS, with jQuery’s extensions such as :visible, :eq(0) and :contains("text").',

@@ -1,13 +1,13 @@
 import { stringify, SelectorType, AttributeAction } from 'css-what'
 import { TEST_ATTRIBUTES } from '../../trace/dom/label.ts'
-import { ancestors, isElement, type Page, type PageNode } from '../../trace/dom/node.ts'
+import { ancestors, isElement, walk, type Page, type PageNode } from '../../trace/dom/node.ts'
 import { isToggle } from './fields.ts'
 import { placeOf } from './pseudos.ts'
 import { select } from './select.ts'
 import { hostsOf, rootOf } from './structure.ts'
-import { rawText } from './text.ts'
 
 const MAX_TEXT = 50
+const MAX_NAMED_BY_TEXT = 60
 const MAX_ANCHORS = 8
 const MAX_PATH = 50
 /** Ids and classes that a framework or bundler makes up, and that differ in the next build or render. */
@@ -37,6 +37,17 @@ function attributeSelector({ attributes }: PageNode, name: string): string | und
   ])
 }
 
+/** By the first text in it, which is what names a button, a row or a card, but not a whole list. */
+function containsSelector(node: PageNode): string | undefined {
+  let text = ''
+  let size = 0
+  for (const each of walk(node, ({ name, children }) => (name === 'style' ? [] : children))) {
+    if (++size > MAX_NAMED_BY_TEXT) return undefined
+    if (each.kind === 'text') text ||= each.text.trim()
+  }
+  return isUsable(text) && text.length <= MAX_TEXT && !/["\\()]/.test(text) ? `:contains("${text}")` : undefined
+}
+
 /** Best first. */
 function candidatesFor(node: PageNode): Candidate[] {
   const tag = tagOf(node)
@@ -44,9 +55,7 @@ function candidatesFor(node: PageNode): Candidate[] {
   const add = (by: Candidate['by'], ...parts: (string | undefined)[]) =>
     parts.includes(undefined) || list.push({ by, selector: parts.join('') })
   const attribute = (name: string) => attributeSelector(node, name)
-  const text = rawText(node).trim()
-  const contains =
-    isUsable(text) && text.length <= MAX_TEXT && !/["\\()]/.test(text) ? `:contains("${text}")` : undefined
+  const contains = containsSelector(node)
   for (const name of TEST_ATTRIBUTES) add('test-id', attribute(name))
   const id = node.attributes.get('id')
   if (id && !GENERATED.test(id)) add('id', PLAIN_NAME.test(id) ? `#${id}` : attribute('id'))

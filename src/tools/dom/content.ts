@@ -3,7 +3,7 @@ import { shownText } from '../../store/dom/text.ts'
 import { visibilityBasis } from '../../store/dom/visibility.ts'
 import { toHtml } from '../../trace/dom/html.ts'
 import type { Page, PageNode } from '../../trace/dom/node.ts'
-import type { Moment, View } from './moment.ts'
+import { addressOf, type Moment, type View } from './moment.ts'
 
 export type Content = 'outline' | 'text' | 'html'
 
@@ -24,10 +24,8 @@ export function contentView({ page, step }: Moment, content: Content, limit: num
   const shortened = content === 'outline' && /^ *… \d+ more of \S+$/m.test(text)
   return {
     summary: text ? undefined : 'The page shows nothing',
-    parts: [
-      text && { data: text },
-      content === 'html' ? 'note   the text of scripts and styles is left out' : visibilityNote(page),
-    ],
+    data: `${addressOf(page)}\n${text}`.trimEnd(),
+    notes: [content === 'html' ? 'note   the text of scripts and styles is left out' : visibilityNote(page)],
     json: { [content]: text },
     more: [
       '--selector CSS',

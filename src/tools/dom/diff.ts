@@ -19,7 +19,6 @@ export function diffView(
   if (!before) {
     return {
       summary: `No page was captured by step ${from}, so all of this one is new`,
-      parts: [],
       json: { from, changes: null },
       more: ['--view outline'],
     }
@@ -28,7 +27,7 @@ export function diffView(
   if (scope) {
     const picked = new Set([...scope(before), ...scope(page)])
     if (!picked.size)
-      return { summary: `Nothing matches the selector here or at step ${from}`, parts: [], json: { from, changes: [] } }
+      return { summary: `Nothing matches the selector here or at step ${from}`, json: { from, changes: [] } }
     const holders = new Set<PageNode>()
     for (const node of picked) for (const above of ancestors(node)) if (holders.size === holders.add(above).size) break
     const ids = new Set([...picked].map(({ id }) => id))
@@ -43,10 +42,8 @@ export function diffView(
   const lastChange = events.findLast((event) => event.type === 'dom' && event.step <= from)
   return {
     summary: `${changes.length ? plural(changes.length, 'change') : 'No change'} since step ${from}`,
-    parts: [
-      { data: shown.map(({ text }) => text).join('\n') },
-      changes.length > limit && `cut    ${changes.length - limit} more: raise --limit`,
-    ],
+    data: shown.map(({ text }) => text).join('\n'),
+    notes: [changes.length > limit && `cut    ${changes.length - limit} more: raise --limit`],
     json: {
       from,
       count: changes.length,

@@ -1,6 +1,5 @@
 import { UserError } from '../../platform/errors.ts'
 import { resolveTarget, traceOf } from '../../store/target.ts'
-import { clip } from '../../trace/dom/label.ts'
 import type { ArgsOf, Handler } from '../tool.ts'
 import { contentView } from './content.ts'
 import { diffView } from './diff.ts'
@@ -24,30 +23,23 @@ async function viewOf(moment: Moment, { selector, from, limit, ...args }: ArgsOf
   return diffView(moment, from, limit, (page) => findAnywhere(page, selector).found)
 }
 
+/** One whole call, then only the flags of the others. They keep a step that the caller chose. */
+function moreLine(ref: string, step: number | undefined, more: View['more'] = []): string | undefined {
+  const [first, ...rest] = more.filter((flags): flags is string => !!flags)
+  if (!first) return undefined
+  const kept = step === undefined || first.startsWith('--step') ? '' : `--step ${step} `
+  return [`more   dom ${ref} ${kept}${first}`, ...rest].join(' · ')
+}
+
 const handler: Handler<typeof params> = async (args, { store }) => {
   const target = resolveTarget(store, args)
   const ref = args.attempt === undefined ? target.ref : `${target.ref} --attempt ${args.attempt}`
   const moment = momentOf(traceOf(store, target), ref, args.step)
   const { step, lastStep, failedStep, page } = moment
-  const { summary, parts, json, more = [] } = await viewOf(moment, args)
+  const { summary, data, notes = [], json, more } = await viewOf(moment, args)
   const place = `${ref} after step ${step} of ${lastStep}${step === failedStep ? ', which failed' : ''}`
-  const calls = more
-    .filter(Boolean)
-    .map((flags, index) =>
-      index
-        ? flags
-        : `dom ${ref} ${args.step === undefined || /^--step/.test(flags || '') ? '' : `--step ${step} `}${flags}`,
-    )
-  const address = `url    ${clip(page.url, 300)}${page.title && `\ntitle  ${clip(page.title, 200)}`}`
-  const [first, ...rest] = parts.filter(Boolean)
-  const showsAddress = args.selector === undefined && args.view !== 'diff' && args.from === undefined
-  const body = !showsAddress
-    ? parts
-    : typeof first === 'object'
-      ? [{ data: `${address}\n${first.data}` }, ...rest]
-      : [{ data: address }, ...parts]
   return {
-    parts: [summary ? `${summary} · ${place}` : place, ...body, calls.length > 0 && `more   ${calls.join(' · ')}`],
+    parts: [summary ? `${summary} · ${place}` : place, data && { data }, ...notes, moreLine(ref, args.step, more)],
     json: { target: target.ref, step, steps: lastStep, failedStep, url: page.url, title: page.title, ...json },
   }
 }

@@ -37,8 +37,8 @@ function noMatch(moment: Moment, selector: string): View {
   const matchesAtStep = closestMatch(moment, selector)
   const found = matchesAtStep !== undefined
   return {
-    summary: 'Nothing matches, in shadow roots and frames either',
-    parts: [
+    summary: 'Nothing matches, not even in a shadow root or frame',
+    notes: [
       found && `note   it does match after step ${matchesAtStep}`,
       /:visible|:hidden/.test(selector) && visibilityNote(moment.page),
     ],
@@ -71,8 +71,8 @@ export function matchesView(moment: Moment, selector: string, content: Content |
   ]
   return {
     summary: plural(found.length, 'match', 'matches') + (plain.length ? '' : `, only inside ${places}`),
-    parts: [
-      { data: blocks.join('\n') },
+    data: blocks.join('\n'),
+    notes: [
       found.length > shown.length && `cut    ${found.length - shown.length} more: raise --limit`,
       plain.length
         ? inner.length > 0 && `note   ${inner.length} more inside ${places}, left out as cy.get would`

@@ -1,8 +1,8 @@
 import { UserError } from '../../platform/errors.ts'
+import { clip } from '../../trace/dom/label.ts'
 import type { Page } from '../../trace/dom/node.ts'
 import { pageAt } from '../../trace/dom/replay.ts'
 import type { TraceEvent } from '../../trace/events.ts'
-import type { Reply } from '../reply.ts'
 
 /** The step of a trace that a call asks about. */
 export interface Moment {
@@ -19,13 +19,17 @@ export interface Moment {
 export interface View {
   /** The conclusion, on the first line. */
   summary?: string
-  parts: Reply['parts']
+  /** What came from the page. */
+  data?: string
+  notes?: (string | false)[]
   json: object
   /** Flags for the calls that go deeper. */
   more?: (string | false)[]
 }
 
 export const plural = (count: number, one: string, many = `${one}s`) => `${count} ${count === 1 ? one : many}`
+
+export const addressOf = ({ url, title }: Page) => `url    ${clip(url, 300)}${title && `\ntitle  ${clip(title, 200)}`}`
 
 export function checkStep(step: number, { ref, lastStep }: Pick<Moment, 'ref' | 'lastStep'>): number {
   if (Number.isInteger(step) && step <= lastStep) return step

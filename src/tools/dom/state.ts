@@ -1,7 +1,7 @@
 import { clip } from '../../trace/dom/label.ts'
 import type { TraceEvent } from '../../trace/events.ts'
 import type { PageState } from '../../trace/page.ts'
-import type { Moment, View } from './moment.ts'
+import { addressOf, type Moment, type View } from './moment.ts'
 
 const MAX_VALUE = 300
 
@@ -57,8 +57,8 @@ export function stateView({ events, step, page }: Moment): View {
   const elsewhere = states.findLast((each) => each.step !== step)
   const viewport = `size   ${width}x${height}${scrollLeft || scrollTop ? `, scrolled to ${scrollLeft},${scrollTop}` : ''}`
   return {
-    parts: [
-      { data: [viewport, ...read].join('\n') },
+    data: [addressOf(page), viewport, ...read].join('\n'),
+    notes: [
       !read.length &&
         'note   storage, cookies and ready state were not captured at this step: a test records them when it fails',
       read.some((line) => line.endsWith('…')) && 'cut    long values: --json has more of them',

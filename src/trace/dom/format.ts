@@ -24,6 +24,8 @@ export interface NodeProps {
   checked?: number
   indeterminate?: number
   selected?: number
+  /** A field that fails its constraints. */
+  invalid?: number
   /** A modal dialog or an open popover. */
   topLayer?: number
   scrollLeft?: number
@@ -67,6 +69,7 @@ export const PROP_NAMES = [
   'height',
   'focused',
   'cssMeasured',
+  'invalid',
 ] as const satisfies (keyof NodeProps)[]
 
 export type PropValue = string | number | number[]
