@@ -66,7 +66,11 @@ export class History {
       const { state, flaky, durationMs } = test
       const entry = { runId: run.runId, startedAt: run.startedAt, state, ...(flaky && { flaky }), durationMs }
       updated[key] = {
-        entries: [entry, ...entries].slice(0, ENTRIES_PER_TEST),
+        // An archive that is imported again is no new result.
+        entries: [entry, ...entries.filter((old) => !run.importedFrom || old.startedAt !== run.startedAt)].slice(
+          0,
+          ENTRIES_PER_TEST,
+        ),
         lastPass: passingAttempt(test) ? run.runId : lastPass,
       }
     }
@@ -88,5 +92,6 @@ export class History {
   }
 }
 
-const isFiltered = ({ request = {} }: RunRecord) =>
+/** Whether it was asked to leave some tests of its specs out. */
+export const isFiltered = ({ request = {} }: RunRecord) =>
   Boolean(request.test || request.failed) || [request.specs].flat().some((spec) => /:\d+$/.test(String(spec)))

@@ -34,7 +34,7 @@ const KEPT_MARKERS = 64
 /** An id that no other process gets, now or later. Its marker outlives the run. */
 export function claimRunId(dir: string): string {
   const markers = join(dir, 'ids')
-  mkdirSync(markers, { recursive: true })
+  for (const folder of [markers, join(dir, 'runs')]) mkdirSync(folder, { recursive: true })
   const taken = [...namesIn(markers), ...namesIn(join(dir, 'runs'))].filter(isRunId)
   for (let next = taken.reduce((most, id) => Math.max(most, runNumber(id)), 0) + 1; ; next++) {
     try {

@@ -53,7 +53,7 @@ export class Store {
       const record: RunRecord = { version: FORMAT_VERSION, runId, kind, state: 'running', ...start }
       const writer = new RunWriter(this.runDir(runId), record, redactor, {
         onSecrets: (values) => this.secrets.remember(values),
-        onFinish: (stored) => this.#history.add(stored),
+        onFinish: (stored) => this.addToHistory(stored),
       })
       if (!spare) this.markUsed(runId)
       return writer
@@ -136,6 +136,10 @@ export class Store {
     const bytes = /^\w+$/.test(blob) && ifPresent(() => readFileSync(blobFile(this.runDir(runId), blob)))
     if (!bytes) throw new UserError(`Run ${runId} no longer has a file that its page loaded.`)
     return unpack(bytes)
+  }
+
+  addToHistory(run: RunRecord): void {
+    this.#history.add(run)
   }
 
   /** A test's results by its `testKey`, newest first. Their runs may be pruned. */

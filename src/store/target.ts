@@ -107,6 +107,12 @@ export function resolveTarget(store: Store, query: TargetQuery): Target {
   return { run, ...found, attempt: found.test && pickAttempt(found.test, query.attempt, ref), ref }
 }
 
+/** The run that a target lies in, which need not have any test. */
+export function resolveRun(store: Store, target = ''): RunRecord {
+  const name = target.trim().toLowerCase()
+  return /^(?:r\d+)?$/.test(name) ? store.readRun(name) : resolveTarget(store, { target }).run
+}
+
 export function traceOf(store: Store, { run, spec, test, attempt, ref }: Target): TraceEvent[] {
   const trace = attempt?.trace ?? run.trace
   if (trace) return store.readTrace(run.runId, trace)

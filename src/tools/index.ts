@@ -1,12 +1,16 @@
 import { UserError } from '../platform/errors.ts'
+import { exportTool } from './export/tool.ts'
 import { help } from './help/tool.ts'
 import { dom } from './dom/tool.ts'
 import { project } from './project/tool.ts'
+import { screenshot } from './screenshot/tool.ts'
 import type { Tool } from './tool.ts'
 
 export const tools: Tool[] = [
   // One per line, in the order that clients list them.
   dom,
+  screenshot,
+  exportTool,
   project,
   help,
 ]

@@ -83,6 +83,9 @@ export function totals(specs: readonly Counts[]): Counts {
   return sum
 }
 
+export const attemptsOf = (run: RunRecord) =>
+  run.specs.flatMap(({ tests }) => tests.flatMap(({ attempts }) => attempts))
+
 export const fullTitle = (test: Pick<TestResult, 'title'>) => test.title.join(' > ')
 
 /** Names the same test in every run. */

@@ -5,6 +5,7 @@ const handler: Handler<typeof params> = async (args, context) => {
   const { action } = args
   const { host, root } = context
   if (action === 'init') return (await import('./init/init.ts')).init(args, context)
+  if (action === 'import') return (await import('./import.ts')).importRuns(args, context)
   if (action === 'stop') {
     await host.close()
     return { parts: ['Stopped.'], json: { stopped: true } }

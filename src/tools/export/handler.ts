@@ -1,0 +1,17 @@
+import { UserError } from '../../platform/errors.ts'
+import type { ArgsOf, Handler } from '../tool.ts'
+import { params } from './tool.ts'
+
+type Exporter = Handler<typeof params>
+
+const EXPORTERS: Record<NonNullable<ArgsOf<typeof params>['what']>, () => Promise<{ default: Exporter }>> = {
+  archive: () => import('./archive.ts'),
+  junit: () => import('./junit.ts'),
+  timings: () => import('./timings.ts'),
+}
+
+const handler: Exporter = async (args, context) => {
+  if (!args.what) throw new UserError(`Say what to export: ${params.what.choices.join(', ')}.`)
+  return (await EXPORTERS[args.what]()).default(args, context)
+}
+export default handler
