@@ -18,8 +18,16 @@ interface PendingCall {
   reject(error: Error): void
 }
 
-export async function connectCdp(wsUrl: string): Promise<CdpConnection> {
-  const socket = new WebSocket(wsUrl, { perMessageDeflate: false, maxPayload: 2 ** 28, handshakeTimeout: 10_000 })
+/** What carries the protocol's messages: a WebSocket, or the pipe to a browser that we launched. */
+export interface CdpTransport {
+  send(message: string): void
+  onMessage(listener: (message: string) => void): void
+  isOpen(): boolean
+  closed: Promise<unknown>
+  close(): void
+}
+
+export function speakCdp(transport: CdpTransport): CdpConnection {
   const calls = new Map<number, PendingCall>()
   const listeners = new Map<string, EventEmitter>()
   let lastId = 0
@@ -32,8 +40,8 @@ export async function connectCdp(wsUrl: string): Promise<CdpConnection> {
     }
   }
 
-  socket.on('message', (data) => {
-    const { id, result, error, method, params, sessionId = '' } = JSON.parse(String(data))
+  transport.onMessage((message) => {
+    const { id, result, error, method, params, sessionId = '' } = JSON.parse(message)
     if (method) {
       listeners.get(sessionId)?.emit(method, params)
       if (method !== 'Target.detachedFromTarget') return
@@ -45,18 +53,14 @@ export async function connectCdp(wsUrl: string): Promise<CdpConnection> {
     if (error) call?.reject(new Error(`${call.method}: ${error.message}`))
     else call?.resolve(result as never)
   })
-  // Each error is followed by `close`, which ends the calls.
-  socket.on('error', () => {})
-  const closed = new Promise((resolve) => socket.once('close', resolve)).then(() =>
-    rejectCalls('the connection closed'),
-  )
+  const closed = transport.closed.then(() => rejectCalls('the connection closed'))
 
   const session = (sessionId: string): CdpSession => ({
     send: (method, ...[params]) =>
       new Promise<never>((resolve, reject) => {
-        if (socket.readyState !== WebSocket.OPEN) return reject(new Error(`${method}: the connection closed`))
+        if (!transport.isOpen()) return reject(new Error(`${method}: the connection closed`))
         calls.set(++lastId, { method, sessionId, resolve, reject })
-        socket.send(JSON.stringify({ id: lastId, method, params, sessionId: sessionId || undefined }))
+        transport.send(JSON.stringify({ id: lastId, method, params, sessionId: sessionId || undefined }))
       }),
     on(event, listener) {
       const emitter = listeners.get(sessionId) ?? new EventEmitter().setMaxListeners(0)
@@ -65,6 +69,20 @@ export async function connectCdp(wsUrl: string): Promise<CdpConnection> {
     },
   })
 
+  return { root: session(''), session, closed, close: transport.close }
+}
+
+export async function connectCdp(wsUrl: string): Promise<CdpConnection> {
+  const socket = new WebSocket(wsUrl, { perMessageDeflate: false, maxPayload: 2 ** 28, handshakeTimeout: 10_000 })
+  // Each error is followed by `close`, which ends the calls.
+  socket.on('error', () => {})
+  const connection = speakCdp({
+    send: (message) => socket.send(message),
+    onMessage: (listener) => socket.on('message', (data) => listener(String(data))),
+    isOpen: () => socket.readyState === WebSocket.OPEN,
+    closed: new Promise((resolve) => socket.once('close', resolve)),
+    close: () => socket.terminate(),
+  })
   await once(socket, 'open')
-  return { root: session(''), session, closed, close: () => socket.terminate() }
+  return connection
 }

@@ -8,6 +8,7 @@ export function settingsSchema() {
     z.optional(type).check(z.describe(description))
   const text = z.string().check(z.minLength(1))
   const positive = z.number().check(z.positive())
+  const port = z.int().check(z.positive(), z.maximum(65_535))
   const rule = z.strictObject({
     track: setting(z.enum(IGNORE_TRACKS), 'Where the rule applies. Default: everywhere'),
     text: setting(text, 'Hides entries that contain this text, in any letter case'),
@@ -26,6 +27,22 @@ export function settingsSchema() {
     startCommand: setting(
       z.union([text, z.array(z.string()).check(z.minLength(1))]),
       'Starts the app when it is down: a program and its arguments. No shell is used',
+    ),
+    apps: setting(
+      z.record(
+        z.string(),
+        z.strictObject({
+          port: setting(port, 'Attach to this debug port'),
+          inspect: setting(port, "With port: the inspector of Electron's main process"),
+          electron: setting(text, 'Launch the Electron app at this path'),
+          args: setting(z.array(z.string()), 'Arguments for the Electron app'),
+          target: setting(text, 'A part of the URL or title of the page to drive'),
+          browser: setting(text, 'Launch chrome, chromium, edge, or the browser at a path'),
+          headed: setting(z.boolean(), 'Show the launched browser'),
+          profile: setting(z.string().check(z.regex(/^[\w-]{1,64}$/)), 'A named profile, which keeps its logins'),
+        }),
+      ),
+      'How live sessions start, by the name given to --app. "default" is used when none is given',
     ),
     secrets: setting(
       z.strictObject({

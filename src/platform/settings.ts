@@ -24,10 +24,10 @@ export interface Settings extends Omit<SettingsFile, '$schema' | 'startCommand' 
 const refuse = (problem: string) => new UserError(`${FILE}: ${problem}`)
 
 function keysAt(path: PropertyKey[]): string[] {
-  let def = settingsSchema()._zod.def as { shape?: object; innerType?: object; element?: object }
+  let def = settingsSchema()._zod.def as { shape?: object; innerType?: object; element?: object; valueType?: object }
   const enter = (type: unknown) => void (def = (type as core.$ZodType)._zod.def as typeof def)
   for (const key of path) {
-    enter(def.element ?? Reflect.get(def.shape!, key))
+    enter(def.element ?? def.valueType ?? Reflect.get(def.shape!, key))
     if (def.innerType) enter(def.innerType)
   }
   return Object.keys(def.shape!).filter((key) => key !== '$schema')

@@ -59,6 +59,15 @@ export class PageRecorder {
     return { count: elements.length, elements: first.flatMap(describeOne) }
   }
 
+  /** The id that the element has in captures, or will have. */
+  idOf(element: Element): number {
+    return this.#memory.ids.of(element)
+  }
+
+  knownId(element: Element): number | undefined {
+    return this.#memory.ids.known(element)
+  }
+
   state(doc: Document): PageState {
     return attempt(() => readState(doc, this.#memory.ids, this.#isVisible)) ?? {}
   }

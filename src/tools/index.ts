@@ -1,6 +1,7 @@
 import { UserError } from '../platform/errors.ts'
 import { exportTool } from './export/tool.ts'
 import { help } from './help/tool.ts'
+import { doTool } from './do/tool.ts'
 import { dom } from './dom/tool.ts'
 import { project } from './project/tool.ts'
 import { screenshot } from './screenshot/tool.ts'
@@ -11,6 +12,7 @@ export const tools: Tool[] = [
   dom,
   screenshot,
   exportTool,
+  doTool,
   project,
   help,
 ]

@@ -57,6 +57,9 @@ interface Payloads {
     /** What the step yielded when that is not an element, such as the answer to `cy.request`. */
     result?: Json
     aliases?: string[]
+    /** In a live session: a stable selector for `cy.get`, and the shadow hosts and frames on the way to it. */
+    selector?: string
+    through?: { kind: 'shadow' | 'frame'; selector: string }[]
   }
   /** An entry of Cypress's command log that is no step: an `expect`, a spy's call, a warning. */
   note: { name: string; message: string; state?: 'passed' | 'failed' }

@@ -81,7 +81,12 @@ function shorten(items: Item[], max: number): Item[] {
 }
 
 /** What is shown of the page or of `root`, a line for each role or text. Long lists end after `maxRepeats`. */
-export function outline(page: Page, root = page.document, maxRepeats = 20): string[] {
+export function outline(
+  page: Page,
+  root = page.document,
+  maxRepeats = 20,
+  refOf?: (node: PageNode, role: string) => string | undefined,
+): string[] {
   const all = !!hiddenBy(page, root)
   const lines: string[] = []
   const stack: [Item, number][] = []
@@ -103,7 +108,8 @@ export function outline(page: Page, root = page.document, maxRepeats = 20): stri
     const [only] = content
     const inline = content.length === 1 && isText(only!) ? `: ${clip(only, MAX_TEXT)}` : ''
     const words = [role, ...(name ? [JSON.stringify(name)] : []), ...detailsOf(page, node, role)]
-    lines.push(indent + words.join(' ') + inline)
+    const ref = refOf?.(node, role)
+    lines.push(indent + (ref ? [...words, ref] : words).join(' ') + inline)
     if (!inline) queue(content, depth + 1)
   }
   return lines

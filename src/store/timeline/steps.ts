@@ -15,7 +15,7 @@ export function eventsOf<Type extends TraceEvent['type']>(
   events: readonly TraceEvent[],
   type: Type,
 ): TraceEvent<Type>[] {
-  return events.filter((event) => event.type === type).sort((a, b) => a.t - b.t) as TraceEvent<Type>[]
+  return events.filter((event) => event.type === type).sort((a, b) => a.t - b.t) as unknown as TraceEvent<Type>[]
 }
 
 export const stepLabel = (name: string, args: Json[], max = 100) =>
@@ -24,7 +24,8 @@ export const stepLabel = (name: string, args: Json[], max = 100) =>
 export function stepsOf(events: readonly TraceEvent[]): Step[] {
   const ends = new Map(eventsOf(events, 'step-end').map((end) => [end.n, end]))
   const failures = new Map(eventsOf(events, 'failure').map((failure) => [failure.step, failure]))
-  const steps = eventsOf(events, 'step').map(({ type: _, ...step }): Step => {
+  const steps = eventsOf(events, 'step').map((event): Step => {
+    const { type: _, ...step } = event
     const [end, failure] = [ends.get(step.n), failures.get(step.n)]
     const endedAt = (end ?? failure)?.t
     return {

@@ -1,5 +1,6 @@
 import { UserError } from '../../platform/errors.ts'
 import { resolveTarget, traceOf } from '../../store/target.ts'
+import { refreshIfLive } from '../do/refresh.ts'
 import type { ArgsOf, Handler } from '../tool.ts'
 import { contentView } from './content.ts'
 import { diffView } from './diff.ts'
@@ -31,8 +32,9 @@ function moreLine(ref: string, step: number | undefined, more: View['more'] = []
   return [`more   dom ${ref} ${kept}${first}`, ...rest].join(' · ')
 }
 
-const handler: Handler<typeof params> = async (args, { store }) => {
+const handler: Handler<typeof params> = async (args, { store, host }) => {
   const target = resolveTarget(store, args)
+  if (args.step === undefined) await refreshIfLive(host, target.run, { state: args.view === 'state' })
   const ref = args.attempt === undefined ? target.ref : `${target.ref} --attempt ${args.attempt}`
   const moment = momentOf(traceOf(store, target), ref, args.step)
   const { step, lastStep, failedStep, page } = moment

@@ -48,6 +48,8 @@ export function momentOf(events: TraceEvent[], ref: string, wanted: number | und
       if (event.full) firstCaptured ??= event.step
     }
   }
+  // A live session goes on after a failed check, and its page is the one that is there now.
+  if (events[0]?.type === 'start' && events[0].source === 'live') failedStep = undefined
   const step = wanted === undefined ? (failedStep ?? lastStep) : checkStep(wanted, { ref, lastStep })
   const page = pageAt(events, step)
   if (page) return { events, ref, step, lastStep, failedStep, page }

@@ -1,0 +1,128 @@
+import { eachElement } from '../dom/native.ts'
+import type { PageRecorder } from '../page-recorder.ts'
+import { isSensitiveName } from '../../trace/sensitive.ts'
+import type { PageApi } from './api.ts'
+import { selectOptions, startFill } from './fields.ts'
+import { describe, Finder } from './locate.ts'
+import { nameOf } from './match.ts'
+import { controlFor, obstacle, pointOn } from './ready.ts'
+import { clearStorage, readRecords } from './storage.ts'
+import { changesBetween, shows, visibleLines } from './text.ts'
+import type { Timers } from './timers.ts'
+import { clip, focusedElement, isVisible, queryAll, scopesUnder } from './tree.ts'
+
+const ERROR_OVERLAYS = 'vite-error-overlay,#webpack-dev-server-client-overlay'
+const SHOWN_WITHOUT_TEXT = 'img,svg,canvas,video,iframe,input,button,select,textarea,embed,object,webview'
+
+function isSecretField(element: Element | null): boolean {
+  if (!element?.matches('input,textarea')) return false
+  const { type, name, id, autocomplete } = element as HTMLInputElement
+  return (
+    type === 'password' ||
+    /password|one-time-code|cc-number|cc-csc/.test(autocomplete) ||
+    [name, id, nameOf(element)].some(isSensitiveName)
+  )
+}
+
+const isChecked = (element: Element) =>
+  (element as HTMLInputElement).checked ??
+  (element.getAttribute('aria-checked') ?? element.getAttribute('aria-pressed')) === 'true'
+
+function overlayText(): string | undefined {
+  const overlay = document.querySelector(ERROR_OVERLAYS)
+  return overlay ? clip(visibleLines(overlay).join(' '), 400) || 'error overlay' : undefined
+}
+
+const isBlank = () =>
+  !document.body?.innerText.trim() &&
+  visibleLines(document).length === 0 &&
+  !queryAll(scopesUnder(document), SHOWN_WITHOUT_TEXT).some(isVisible)
+
+/** `capture` has the page's changes sent along with the answer. */
+export function createPageApi(documentId: string, recorder: PageRecorder, timers: Timers, capture: () => void) {
+  let target: Element | undefined
+  let linesBefore: string[] | undefined
+  const finder = new Finder({
+    idOf: (element) => recorder.idOf(element),
+    elementOf(at) {
+      if (at.documentId !== documentId) return undefined
+      let found: Element | undefined
+      eachElement(document, (element) => !(found ??= recorder.knownId(element) === at.node ? element : undefined))
+      return found
+    },
+  })
+
+  const api: PageApi = {
+    find(locator, need, explain) {
+      const match = finder.one(locator, need, explain)
+      if ('problem' in match) return match
+      const element = controlFor(match, need)
+      const isFileInput = element.matches('input[type=file]')
+      const point = obstacle(element, need) ?? (/^(?:click|hover|check)$/.test(need) ? pointOn(element) : undefined)
+      const isBlocked = point && 'problem' in point
+      if (isBlocked && !explain) return point
+      const subject = recorder.describe([element], isBlocked)
+      capture()
+      if (isBlocked) return { ...point, subject }
+      target = element
+      const value =
+        need === 'value' ? ((element as HTMLInputElement).value ?? (element as HTMLElement).innerText) : undefined
+      return { subject, point, secret: isSecretField(element), checked: isChecked(element), isFileInput, value }
+    },
+    focus: () => (target as HTMLElement).focus(),
+    isChecked: () => (target?.isConnected ? isChecked(target) : null),
+    startFill: (value) => startFill(target as HTMLElement, value),
+    selectOptions: (wanted) => selectOptions(target as HTMLSelectElement, wanted),
+    scrollIntoView: () => target!.scrollIntoView({ block: 'center', behavior: 'instant' }),
+    scroll(to, inTarget) {
+      const scrolls = (each: Element) =>
+        each.scrollHeight > each.clientHeight && /auto|scroll/.test(getComputedStyle(each).overflowY)
+      const page = document.scrollingElement ?? document.documentElement
+      // Many apps keep the page still and scroll a pane of it.
+      const largestPane = () =>
+        queryAll(scopesUnder(document), '*')
+          .filter(scrolls)
+          .sort((a, b) => b.clientHeight * b.clientWidth - a.clientHeight * a.clientWidth)[0]
+      const pane = inTarget ? target! : page.scrollHeight > page.clientHeight ? page : (largestPane() ?? page)
+      pane.scrollTo({
+        top: to === 'top' ? 0 : to === 'bottom' ? pane.scrollHeight : pane.scrollTop + to,
+        behavior: 'instant',
+      })
+    },
+    count(locator) {
+      const found = finder.all(locator, 'any')
+      if ('problem' in found) return locator.ref === undefined ? found : 0
+      return locator.nth ? Number(found.shown.length >= locator.nth) : found.shown.length
+    },
+    shows: (text, inTarget, explain) => shows(inTarget ? target! : document, text, explain),
+    focusIsSecret: () => isSecretField(focusedElement()),
+    status() {
+      const focused = focusedElement()
+      const focus = focused && focused.localName !== 'body' ? describe(focused) : undefined
+      return {
+        url: location.href,
+        title: document.title,
+        readyState: document.readyState,
+        blank: isBlank(),
+        focus,
+        overlay: overlayText(),
+      }
+    },
+    beginAction() {
+      linesBefore = visibleLines(document)
+      timers.follow(true)
+    },
+    pending: (frame) => timers.pending(frame),
+    endStep(wasAction) {
+      const changes = wasAction && linesBefore ? changesBetween(linesBefore, visibleLines(document)) : undefined
+      linesBefore = undefined
+      timers.follow(false)
+      capture()
+      return { url: location.href, title: document.title, changes }
+    },
+    state: () => recorder.state(document),
+    readRecords,
+    clearStorage,
+  }
+  return { api, target: () => target }
+}

@@ -1,0 +1,56 @@
+export type Scope = Document | ShadowRoot | Element
+
+export const squeeze = (text: string) => text.replace(/\s+/g, ' ').trim()
+
+/** Cuts between words: half of a secret would not be recognised, and so not redacted. */
+export const clip = (text: string, length: number) =>
+  text.length > length
+    ? `${text
+        .slice(0, length)
+        .replace(/[!-~]+$/, '')
+        .trimEnd()}…`
+    : text
+
+/** `scope`, then the open shadow roots and same-origin frames under it. */
+export function scopesUnder(scope: Scope): Scope[] {
+  const scopes = [scope]
+  const enter = (element: Element) => {
+    const inner = element.shadowRoot ?? (element as HTMLIFrameElement).contentDocument
+    if (inner) scopes.push(inner)
+  }
+  if ('tagName' in scope) enter(scope)
+  for (const each of scopes) each.querySelectorAll('*').forEach(enter)
+  return scopes
+}
+
+export const queryAll = (scopes: Scope[], css: string) => scopes.flatMap((scope) => [...scope.querySelectorAll(css)])
+
+/** The parent as it is drawn: through slots and out of shadow roots. */
+const parentOf = (element: Element) =>
+  element.assignedSlot ?? element.parentElement ?? (element.parentNode as ShadowRoot | null)?.host
+
+export function contains(outer: Element, inner: Element | null | undefined): boolean {
+  while (inner && inner !== outer) inner = parentOf(inner)
+  return !!inner
+}
+
+export function isVisible(element: Element): boolean {
+  const view = element.ownerDocument.defaultView
+  if (!view || (view !== window && view.frameElement && !isVisible(view.frameElement))) return false
+  // Electron apps can be older than checkVisibility.
+  if (element.checkVisibility?.({ checkVisibilityCSS: true }) === false) {
+    return view.getComputedStyle(element).display === 'contents' && [...element.children].some(isVisible)
+  }
+  const { width, height } = element.getBoundingClientRect()
+  if (width > 0 && height > 0) return true
+  return view.getComputedStyle(element).overflow === 'visible' && [...element.children].some(isVisible)
+}
+
+export function focusedElement(): Element | null {
+  let focused = document.activeElement
+  for (;;) {
+    const inner = (focused?.shadowRoot ?? (focused as HTMLIFrameElement | null)?.contentDocument)?.activeElement
+    if (!inner) return focused
+    focused = inner
+  }
+}
