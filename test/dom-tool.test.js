@@ -8,7 +8,7 @@ const SHOP = `<!doctype html><title>Shop</title><link rel=stylesheet href=/shop.
 <nav><a href=/>Home</a></nav>
 <main><h1>Cart</h1>
 <ul id=rows></ul><p class=spinner>Loading…</p>
-<table><tr><th>Item<th>Price<tr><td>Tea<td>3</table>
+<table><tr><th>Item<th>Price<tr><td>Tea<td>3<td><a href=/tea>Edit</a></table>
 <form><label>Email <input name=email type=email required></label>
 <label for=pw>Password</label><input id=pw type=password>
 <label><input type=checkbox name=gift> Gift</label>
@@ -82,7 +82,9 @@ test('by default it outlines the page at the failure', async () => {
         listitem: Jam
       table
         row: Item | Price
-        row: Tea | 3
+        row
+          Tea | 3
+          link "Edit"
       form
         textbox "Email" = "not an address" (required, invalid)
         textbox "Password" = "[redacted]" (focused) #pw

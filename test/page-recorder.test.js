@@ -59,6 +59,12 @@ test('secrets are masked and reported whole, also when cleared or revealed befor
   })
 })
 
+test('hiding a password that is also a word of HTML leaves the markup whole', async () => {
+  const { events } = await record('<input type=password data-test=login>')
+  const hidden = JSON.parse(JSON.stringify(events).replace(/\b(?:password|test|input)\b/g, '[redacted]'))
+  expect(select(pageAt(hidden), 'input[type=password][data-test=login]')).toHaveLength(1)
+})
+
 test('scripts lose their text, and Cypress’s own is left out', async () => {
   const { events, step } = await record(
     '<head><script>var Cypress = window.Cypress = parent.Cypress</script><script id=app>1 + 1</script></head>',

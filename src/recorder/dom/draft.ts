@@ -1,4 +1,6 @@
-import { PROP_NAMES, type DomChanges, type NodeProps, type PropValue } from '../../trace/dom/format.ts'
+import { KEYWORDS, PROP_NAMES, type DomChanges, type NodeProps, type PropValue } from '../../trace/dom/format.ts'
+
+export const keywordOr = (word: string) => (KEYWORDS.includes(word) ? KEYWORDS.indexOf(word) : word)
 
 /** The changes of the capture that is being made. */
 export class Draft {
@@ -15,7 +17,7 @@ export class Draft {
 
   name(name: string): number {
     let index = this.#names.get(name)
-    if (index === undefined) this.#names.set(name, (index = this.add('names', name) - 1))
+    if (index === undefined) this.#names.set(name, (index = this.add('names', keywordOr(name)) - 1))
     return index
   }
 

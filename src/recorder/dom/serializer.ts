@@ -7,7 +7,7 @@ import {
   type BranchRecord,
   type NodeRecord,
 } from '../../trace/dom/format.ts'
-import type { Draft } from './draft.ts'
+import { keywordOr, type Draft } from './draft.ts'
 import type { Ids } from './ids.ts'
 import * as native from './native.ts'
 import type { Secrets } from './secrets.ts'
@@ -90,7 +90,10 @@ export class Serializer {
     for (const name of native.attributeNames(element)) {
       const value = native.attribute(element, name) ?? ''
       if (name === 'popover') this.visitor.popover(element)
-      into.push(draft.name(name), cut(this.secrets.maskAttribute(element, name, value)))
+      into.push(
+        draft.name(name),
+        name === 'type' ? keywordOr(value) : cut(this.secrets.maskAttribute(element, name, value)),
+      )
     }
   }
 

@@ -52,19 +52,20 @@ function itemsIn(page: Page, nodes: readonly PageNode[], all: boolean): Item[] {
   return items
 }
 
-/** What stands under an element's line. A row of plain cells becomes one text. */
+/** What stands under an element's line. In a row, plain cells give only their content, and their texts are joined. */
 function contentOf(page: Page, node: PageNode, role: string, all: boolean): Item[] {
   if (node.name === 'select' || node.name === 'textarea') return []
   const items = itemsIn(page, renderedChildren(page, node), all)
   if (role !== 'row') return items
-  const cells: string[] = []
+  const row: Item[] = []
   for (const item of items) {
-    if (isText(item) || !CELL.test(item.role) || detailsOf(page, item.node, item.role).length) return items
-    const content = contentOf(page, item.node, item.role, all)
-    if (!content.every(isText)) return items
-    cells.push(clip(content.join(' '), MAX_TEXT))
+    const isPlainCell = !isText(item) && CELL.test(item.role) && !detailsOf(page, item.node, item.role).length
+    const content = isPlainCell ? contentOf(page, item.node, item.role, all) : [item]
+    if (!content.every(isText)) for (const each of content) row.push(each)
+    else if (typeof row.at(-1) === 'string') row.push(`${row.pop()} | ${content.join(' ')}`)
+    else row.push(content.join(' '))
   }
-  return [cells.join(' | ')]
+  return row.filter((item) => !isText(item) || item.trim())
 }
 
 /** Keeps the first `max` of each run of siblings with one role. */

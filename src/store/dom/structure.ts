@@ -1,4 +1,4 @@
-import { ancestors, isElement, walk, type Page, type PageNode } from '../../trace/dom/node.ts'
+import { ancestors, isElement, isRoot, walk, type Page, type PageNode } from '../../trace/dom/node.ts'
 
 /** Remembers `compute` for each node of a page. A replay makes a new `Page` for each step, so nothing goes stale. */
 export function perNode<T>(compute: (page: Page, node: PageNode) => T): (page: Page, node: PageNode) => T {
@@ -36,7 +36,6 @@ export function groupBy<K>(nodes: Iterable<PageNode>, keyOf: (node: PageNode) =>
   return groups
 }
 
-const isRoot = ({ kind }: PageNode) => kind === 'document' || kind === 'shadow'
 const nearestRoot = nearest((_, node) => isRoot(node))
 
 /** The document or shadow root that a node is in. */

@@ -6,7 +6,16 @@ export const SHADOW_ROOT = -2
 export const COMMENT = -3
 export const DOCTYPE = -4
 
-/** Pairs of an index into `names` and the attribute's value. */
+/**
+ * Words of HTML that people also choose as passwords in tests. As a name or an input's type they are stored as
+ * an index into this list, where redaction cannot break the markup. Add only at the end.
+ */
+export const KEYWORDS =
+  'password text email hidden submit button input form label select option name type value class title body html head main table link style span code data-test data-test-id'.split(
+    ' ',
+  )
+
+/** Pairs of an index into `names` and the attribute's value, or its index into `KEYWORDS`. */
 export type AttributeList = (number | string)[]
 
 /** An element's index into `names` or one of the kinds above, the count of its children, then its attributes or text. */
@@ -77,7 +86,7 @@ export type PropValue = string | number | number[]
 /** Applied in this order. */
 export interface DomChanges {
   /** Tag and attribute names. A tag outside HTML is written `svg path` or `math mi`. */
-  names?: string[]
+  names?: (string | number)[]
   removed?: number[]
   /** Siblings with their subtrees, put after the child `after`, or first when that is 0. Parent 0 is the top. */
   inserted?: [parent: number, after: number, nodes: NodeRecord[]][]

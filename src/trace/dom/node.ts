@@ -34,6 +34,7 @@ export interface Page {
   visibilityComplete: boolean
 }
 
+export const isRoot = ({ kind }: PageNode) => kind === 'document' || kind === 'shadow'
 export const isElement = (node: PageNode) => node.kind === 'element'
 
 /** `node` and all below it in document order. `childrenOf` chooses the tree, and can prune it. */

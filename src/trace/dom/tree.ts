@@ -2,13 +2,14 @@ import {
   COMMENT,
   DOCTYPE,
   DOCUMENT,
+  KEYWORDS,
   PROP_NAMES,
   SHADOW_ROOT,
   type AttributeList,
   type DomChanges,
   type NodeRecord,
 } from './format.ts'
-import { piercing, walk, type PageNode } from './node.ts'
+import { isRoot, piercing, walk, type PageNode } from './node.ts'
 
 const KINDS: Record<number, PageNode['kind']> = {
   [DOCUMENT]: 'document',
@@ -19,12 +20,12 @@ const KINDS: Record<number, PageNode['kind']> = {
 const NO_ATTRIBUTES: PageNode['attributes'] = new Map()
 const NO_CHILDREN: PageNode['children'] = []
 
-const isRoot = ({ kind }: PageNode) => kind === 'document' || kind === 'shadow'
+const wordOf = (word: string | number) => (typeof word === 'number' ? KEYWORDS[word]! : word)
 
 function readAttributes(list: AttributeList, start: number, names: string[]): PageNode['attributes'] {
   if (list.length <= start) return NO_ATTRIBUTES
   const attributes = new Map<string, string>()
-  for (let at = start; at < list.length; at += 2) attributes.set(names[list[at] as number]!, list[at + 1] as string)
+  for (let at = start; at < list.length; at += 2) attributes.set(names[list[at] as number]!, wordOf(list[at + 1]!))
   return attributes
 }
 
@@ -61,7 +62,7 @@ export class Tree {
   readonly sheets = new Map<number, string[]>()
 
   apply({
-    names = [],
+    names: words = [],
     removed = [],
     inserted = [],
     attributes = [],
@@ -69,6 +70,7 @@ export class Tree {
     props = [],
     sheets = [],
   }: DomChanges): void {
+    const names = words.map(wordOf)
     this.#remove(removed)
     this.#insert(inserted, names)
     for (const list of attributes) this.#assign(list[0], { attributes: readAttributes(list, 1, names) })
