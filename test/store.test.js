@@ -97,6 +97,10 @@ describe('secrets', () => {
     expect(store.redactSource(`signIn('it\\'s&9', 'from-the-json', 'from-dot-env', 'shop.example.test')`)).toBe(
       "signIn('[redacted]', '[redacted]', '[redacted]', 'shop.example.test')",
     )
+    storeRun(project.dir, { 'a.cy.js': { one: 'failed' } }, ({ record }) => {
+      record.specs[0].tests[0].attempts[0].error.codeFrame = `> 3 | signIn("it's&9")`
+    })
+    expect(resolveTarget(store, {}).attempt.error.codeFrame).toBe('> 3 | signIn("[redacted]")')
     expect(textsIn(cache) + textsIn(store.dir)).not.toMatch(/s&9|from-/)
   })
 })

@@ -44,4 +44,7 @@ export function bytesIn(dir: string): number {
   }, 0)
 }
 
+/** Milliseconds since it changed, and 0 when it is gone. */
+export const ageOf = (path: string) => Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? Date.now())
+
 export const remove = (path: string) => rmSync(path, { recursive: true, force: true, maxRetries: 3 })

@@ -58,25 +58,27 @@ export class Fingerprints {
     replaceFile(this.#file, `${kept.join('\n')}\n`)
   }
 
-  /** The remembered secrets that `text` holds. */
-  foundIn(original: string): Set<string> {
+  /** Gives the function that finds, in a text, the secrets remembered by now. */
+  finder(): (text: string) => Set<string> {
     const lines = new Set(this.#lines())
     const lengths = new Map<number, Set<number>>()
     for (const line of lines) {
       const [head = 0, length = 0] = line.split(' ', 2).map(Number)
       lengths.set(head, (lengths.get(head) ?? new Set<number>()).add(length))
     }
-    const found = new Set<string>()
-    const { text } = unescaped(original)
-    for (let at = 0; lines.size && at + HEAD <= text.length; at++) {
-      // In source a secret starts after a quote, a space or a sign, never inside a word.
-      if (at > 0 && /[a-z\d]/i.test(text[at - 1]!)) continue
-      const head = headOf(text, at, this.#seed)
-      for (const length of lengths.get(head) ?? []) {
-        const value = text.slice(at, at + length)
-        if (lines.has(`${head} ${length} ${this.#digest(value)}`)) found.add(value)
+    return (original) => {
+      const found = new Set<string>()
+      const { text } = unescaped(original)
+      for (let at = 0; lines.size && at + HEAD <= text.length; at++) {
+        // In source a secret starts after a quote, a space or a sign, never inside a word.
+        if (at > 0 && /[a-z\d]/i.test(text[at - 1]!)) continue
+        const head = headOf(text, at, this.#seed)
+        for (const length of lengths.get(head) ?? []) {
+          const value = text.slice(at, at + length)
+          if (lines.has(`${head} ${length} ${this.#digest(value)}`)) found.add(value)
+        }
       }
+      return found
     }
-    return found
   }
 }

@@ -1,8 +1,7 @@
 import { createHash } from 'node:crypto'
-import { statSync } from 'node:fs'
 import { join } from 'node:path'
 import { testKey, type RunRecord, type SpecResult, type TestResult } from '../trace/run.ts'
-import { namesIn, readJson, remove, replaceFile } from './files.ts'
+import { ageOf, namesIn, readJson, remove, replaceFile } from './files.ts'
 
 export interface HistoryEntry {
   runId: string
@@ -23,7 +22,7 @@ interface SpecHistory {
 const ENTRIES_PER_TEST = 30
 /** How many renamed, removed or filtered-out tests of a spec are remembered. */
 const ABSENT_TESTS = 500
-const FORGET_SPEC_MS = 90 * 24 * 3600 * 1000
+export const FORGET_AFTER_MS = 90 * 24 * 3600 * 1000
 
 const specOf = (key: string) => /^\["((?:[^"\\]|\\.)*)"/.exec(key)?.[1]
 
@@ -86,8 +85,7 @@ export class History {
 
   forgetOldSpecs(): void {
     for (const file of namesIn(this.dir).map((name) => join(this.dir, name))) {
-      const changedAt = statSync(file, { throwIfNoEntry: false })?.mtimeMs
-      if (changedAt && Date.now() - changedAt > FORGET_SPEC_MS) remove(file)
+      if (ageOf(file) > FORGET_AFTER_MS) remove(file)
     }
   }
 }

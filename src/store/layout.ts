@@ -4,6 +4,8 @@ import { messageOf, UserError } from '../platform/errors.ts'
 import { codeOf, namesIn, remove } from './files.ts'
 
 export const STORE_FOLDER = '.cyscope'
+/** Of the folder in which an import is put together. One that stays was left by a killed process. */
+export const IMPORT_PREFIX = 'import-'
 
 export const isRunId = (text: string) => /^r[1-9]\d{0,14}$/.test(text)
 export const runNumber = (runId: string) => Number(runId.slice(1))

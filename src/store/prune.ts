@@ -1,8 +1,8 @@
 import { basename, join } from 'node:path'
 import { testKey, type RunRecord } from '../trace/run.ts'
-import { bytesIn, namesIn, remove } from './files.ts'
-import { passingAttempt, type History } from './history.ts'
-import { runNumber } from './layout.ts'
+import { ageOf, bytesIn, namesIn, remove } from './files.ts'
+import { FORGET_AFTER_MS, passingAttempt, type History } from './history.ts'
+import { IMPORT_PREFIX, runNumber } from './layout.ts'
 import type { Store } from './store.ts'
 
 /** What is known of each ended run, so that pruning need not open them all. */
@@ -20,7 +20,7 @@ function thin(dir: string, run: RunRecord, history: History): boolean {
       if (known[testKey(spec, test)]?.lastPass === run.runId) kept.add(passingAttempt(test)?.trace)
     }
   }
-  if (!kept.size) return false
+  if (!kept.size || Date.now() - run.startedAt > FORGET_AFTER_MS) return false
   for (const name of namesIn(join(dir, 'traces'))) {
     if (!kept.has(basename(name).split('.')[0])) remove(join(dir, 'traces', name))
   }
@@ -52,7 +52,8 @@ export function prune(
 
   for (const id of ids) {
     const dir = store.runDir(id)
-    if (!known[id] && store.findRun(id)?.state === 'running') continue
+    // A new run's folder comes a moment before its record.
+    if (!known[id] && (store.findRun(id)?.state ?? (ageOf(dir) < 60_000 && 'running')) === 'running') continue
     const entry = (ledger[id] = known[id] ?? { bytes: bytesIn(dir) })
     const fits = entry.thinnedAt === undefined && whole < limits.runs && bytes + entry.bytes <= maxBytes
     if (fits || id === ids[0] || inUse.includes(id)) whole++
@@ -68,7 +69,7 @@ export function prune(
   for (const id of ids.slice(1).reverse()) {
     const entry = ledger[id]
     if (bytes <= maxBytes) break
-    if (!entry || inUse.includes(id)) continue
+    if (!entry || entry.thinnedAt !== undefined || inUse.includes(id)) continue
     const run = store.findRun(id)
     if (run && thin(store.runDir(id), run, history)) {
       ledger[id] = { bytes: bytesIn(store.runDir(id)), thinnedAt: newest }
@@ -76,6 +77,9 @@ export function prune(
     bytes -= entry.bytes - (ledger[id]?.bytes ?? 0)
   }
 
+  for (const name of namesIn(store.dir)) {
+    if (name.startsWith(IMPORT_PREFIX) && ageOf(join(store.dir, name)) > 3_600_000) remove(join(store.dir, name))
+  }
   if (newest % RECHECK_AFTER === 0) history.forgetOldSpecs()
   store.writeState('sizes', ledger)
   return removed

@@ -46,14 +46,18 @@ export class ProjectSecrets {
     attempt(() => this.#fingerprints().trim())
   }
 
-  /** Teaches `redactor` the secrets in `text` that only an earlier run or another process has seen. */
-  recall(redactor: Redactor, text: string): void {
-    for (const value of attempt(() => this.#fingerprints().foundIn(text)) ?? []) redactor.learn(value, 'typed')
+  /** Gives the function that teaches `redactor` those secrets in a text that only an earlier run has seen. */
+  recaller(redactor: Redactor): (text: string) => void {
+    let find: ((text: string) => Set<string>) | undefined
+    return (text) => {
+      find ??= attempt(() => this.#fingerprints().finder())
+      for (const value of find?.(text) ?? []) redactor.learn(value, 'typed')
+    }
   }
 
   redactSource(text: string): string {
     const redactor = this.redactor()
-    this.recall(redactor, text)
+    this.recaller(redactor)(text)
     redactor.learnText(text)
     return redactor.text(text)
   }

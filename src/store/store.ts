@@ -4,22 +4,14 @@ import { messageOf, UserError } from '../platform/errors.ts'
 import { readSettings } from '../platform/settings.ts'
 import { FORMAT_VERSION, type TraceEvent } from '../trace/events.ts'
 import { testKey, type Attempt, type RunRecord, type SpecResult, type TestResult } from '../trace/run.ts'
-import { codeOf, ifPresent, namesIn, readJson, remove, replaceFile } from './files.ts'
+import { ifPresent, namesIn, readJson, remove, replaceFile } from './files.ts'
 import { History, passingAttempt, type HistoryEntry } from './history.ts'
-import { blobFile, cannotWrite, claimRunId, isRunId, prepareStore, recordFile, runNumber } from './layout.ts'
-import { STORE_FOLDER } from './layout.ts'
+import { blobFile, cannotWrite, claimRunId, isRunId, prepareStore, runNumber, STORE_FOLDER } from './layout.ts'
 import { prune } from './prune.ts'
+import { readRecord } from './read-record.ts'
 import { ProjectSecrets } from './secrets.ts'
 import { parseEvents, TraceFile, unpack } from './trace-file.ts'
 import { RunWriter } from './writer.ts'
-
-function isAlive(pid: number | undefined): boolean {
-  try {
-    return !!pid && pid !== process.pid && process.kill(pid, 0)
-  } catch (error) {
-    return codeOf(error) === 'EPERM'
-  }
-}
 
 /** The runs that a project has stored in `.cyscope/`. */
 export class Store {
@@ -53,6 +45,7 @@ export class Store {
       const record: RunRecord = { version: FORMAT_VERSION, runId, kind, state: 'running', ...start }
       const writer = new RunWriter(this.runDir(runId), record, redactor, {
         onSecrets: (values) => this.secrets.remember(values),
+        onSource: this.secrets.recaller(redactor),
         onFinish: (stored) => this.addToHistory(stored),
       })
       if (!spare) this.markUsed(runId)
@@ -98,22 +91,7 @@ export class Store {
     }
   }
 
-  #load(runId: string): RunRecord | undefined {
-    if (!isRunId(runId)) return undefined
-    const dir = this.runDir(runId)
-    const writer = RunWriter.at(dir)
-    const run = writer?.stored() ?? readJson<RunRecord>(recordFile(dir))
-    if (!run && !namesIn(dir).includes('run.json')) return undefined
-    if (typeof run?.version === 'number' && run.version !== FORMAT_VERSION) {
-      const fix = run.version > FORMAT_VERSION ? 'Update cyscope' : 'Run it again'
-      throw new UserError(`Run ${runId} is in format ${run.version}, and this cyscope reads ${FORMAT_VERSION}. ${fix}.`)
-    }
-    if (!Array.isArray(run?.specs)) throw new UserError(`The record of run ${runId} is damaged. Run it again.`)
-    if (run.state !== 'running' || writer || isAlive(run.pid)) return run
-    // It may have finished, and its process ended, since it was read.
-    const latest = readJson<RunRecord>(recordFile(dir)) ?? run
-    return latest.state === 'running' ? { ...latest, state: 'crashed' } : latest
-  }
+  #load = (runId: string) => (isRunId(runId) ? readRecord(this.runDir(runId), runId) : undefined)
 
   /** The JSON lines of a trace, or undefined when it is gone. */
   readTraceLines(runId: string, trace: string): Buffer | undefined {

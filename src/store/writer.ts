@@ -3,9 +3,9 @@ import { existsSync, mkdirSync, readFileSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { messageOf } from '../platform/errors.ts'
 import { projectPath } from '../platform/paths.ts'
-import type { TraceEvent } from '../trace/events.ts'
+import type { TestError, TraceEvent } from '../trace/events.ts'
 import type { Redactor } from '../trace/redactor.ts'
-import type { RunRecord } from '../trace/run.ts'
+import { attemptsOf, type RunRecord } from '../trace/run.ts'
 import { codeOf, replaceFile } from './files.ts'
 import { blobFile, prepareStore, recordFile, screenshotPath } from './layout.ts'
 import { Paced } from './paced.ts'
@@ -23,6 +23,8 @@ export interface TraceWriter {
 
 interface Listeners {
   onSecrets(values: string[]): void
+  /** Gets source text before it is stored, since it may hold a secret that only an earlier run has seen. */
+  onSource(text: string): void
   onFinish(stored: RunRecord): void
 }
 
@@ -40,6 +42,7 @@ export class RunWriter {
   readonly #openTraces = new Set<TraceFile>()
   readonly #saving = new Paced(() => this.#guard(() => this.#writeRecord()))
   readonly #sweeping = new Paced(() => this.#sweepAll())
+  readonly #sources = new Set<string>()
   #traces = 0
   #screenshots = 0
   #sweptRevision = 0
@@ -71,6 +74,7 @@ export class RunWriter {
       write: (event) => {
         this.#guard(() => {
           this.redactor.learnFrom(event)
+          if (event.type === 'failure') this.#noteSource(event.error)
           const line = `${isCut ? '\n' : ''}${JSON.stringify(this.redactor.data(event))}\n`
           // Stays set if the disk takes only a part, so that the next event gets a line of its own.
           isCut = true
@@ -80,7 +84,11 @@ export class RunWriter {
         this.#sweepIfBehind()
       },
       putBlob: (bytes, mimeType) => this.#putBlob(bytes, mimeType),
-      close: () => this.#closeTrace(file),
+      close: () => {
+        // A secret's earlier uses are most likely in its own trace, which need not wait for the others.
+        this.sweep(id)
+        this.#closeTrace(file)
+      },
     }
   }
 
@@ -115,9 +123,14 @@ export class RunWriter {
     return path
   }
 
+  #learnFromRecord(): void {
+    this.redactor.learnNamed(this.record.request)
+    for (const { error } of [...this.record.specs, ...attemptsOf(this.record)]) this.#noteSource(error)
+  }
+
   /** The record as readers get it. */
   stored(): RunRecord {
-    this.redactor.learnNamed(this.record.request)
+    this.#learnFromRecord()
     const notes = this.#loss && [...(this.record.notes ?? []), `some evidence was not stored: ${this.#loss}`]
     return this.redactor.data({ ...this.record, ...(notes && { notes }) })
   }
@@ -131,6 +144,7 @@ export class RunWriter {
   finish(state: Exclude<RunRecord['state'], 'running'>, durationMs = Date.now() - this.record.startedAt): void {
     Object.assign(this.record, { state, durationMs })
     delete this.record.pid
+    this.#guard(() => this.#learnFromRecord())
     this.#sweeping.run()
     for (const file of this.#openTraces) this.#closeTrace(file)
     this.#saving.run()
@@ -148,8 +162,19 @@ export class RunWriter {
     this.#sweeper.sweep((write) => this.#guard(write), name)
   }
 
+  #noteSource({ codeFrame, message }: Partial<TestError> = {}): void {
+    // The message of a spec that does not compile quotes its source.
+    for (const text of [codeFrame, message]) {
+      if (!text || this.#sources.has(text)) continue
+      this.#sources.add(text)
+      this.listeners.onSource(text)
+    }
+  }
+
   #sweepIfBehind(): void {
-    if (this.redactor.revision > this.#sweptRevision) this.#sweeping.request()
+    if (this.redactor.revision === this.#sweptRevision) return
+    if (this.record.state === 'running') this.#sweeping.request()
+    else this.#sweeping.run()
   }
 
   #sweepAll(): void {

@@ -4,7 +4,7 @@ import { gunzipSync } from 'node:zlib'
 import { messageOf, UserError } from '../../platform/errors.ts'
 import { attemptsOf, type RunRecord } from '../../trace/run.ts'
 import { codeOf, remove, replaceFile } from '../files.ts'
-import { cannotWrite, claimRunId, prepareStore, recordFile, screenshotPath } from '../layout.ts'
+import { cannotWrite, claimRunId, IMPORT_PREFIX, prepareStore, recordFile, screenshotPath } from '../layout.ts'
 import type { Store } from '../store.ts'
 import { MAX_UNPACKED_BYTES, parseEvents } from '../trace-file.ts'
 import { parseEntry, unzipEntries, type Entries } from './container.ts'
@@ -78,7 +78,7 @@ export function importArchives(store: Store, files: string[]): RunRecord {
   let dir: string | undefined
   try {
     prepareStore(store.dir)
-    dir = mkdtempSync(join(store.dir, 'import-'))
+    dir = mkdtempSync(join(store.dir, IMPORT_PREFIX))
     const merged = mergeParts(stage(files, dir))
     const runId = claimRunId(store.dir)
     for (const attempt of attemptsOf(merged)) {

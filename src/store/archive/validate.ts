@@ -1,9 +1,9 @@
 // The shapes that readers rely on. Fields and events that are not named here pass through.
 import * as z from 'zod/mini'
+import { array, looseObject as object, optional, string } from 'zod/mini'
 import type { EventType, TraceEvent } from '../../trace/events.ts'
 import type { RunRecord } from '../../trace/run.ts'
 
-const { optional, string, array, looseObject: object } = z
 const amount = z.number().check(z.nonnegative())
 const count = z.int().check(z.nonnegative())
 const matching = (pattern: RegExp) => string().check(z.regex(pattern))
