@@ -21,6 +21,8 @@ export function isSensitiveName(name: string): boolean {
   if (last === 'credentials' && before === 'allow') return false
   if (last === 'key' || last === 'keys') return KEY_KIND.test(before) || SECRET_ENDING.test(before)
   if (last === 'id') return before === 'session' || (before === 'key' && words.includes('access'))
-  if (last === 'code') return /^(?:auth|authorization|access|recovery|otp|mfa|pass)$/.test(before)
+  if (last === 'number') return before === 'card' || before === 'cc'
+  if (last === 'code' || last === 'codes')
+    return /^(?:auth|authorization|access|recovery|backup|otp|mfa|pass)$/.test(before)
   return SECRET_ENDING.test(last) || SECRET_WORD.test(last) || before + last === 'connectionstring'
 }

@@ -32,7 +32,10 @@ export class Learner {
     if (event.type === 'step') this.#step(event)
     const label = event.type === 'step-end' && event.subject?.elements[0]?.label
     if (label) this.#field = [...this.#field.slice(0, 1), label]
-    this.data(event, event.type === 'request' || event.type === 'step')
+    this.data(
+      event,
+      event.type === 'request' || event.type === 'step' || (event.type === 'socket' && event.action === 'sent'),
+    )
   }
 
   #step({ name, args }: TraceEvent<'step'>): void {
@@ -51,7 +54,7 @@ export class Learner {
   text(text: string): void {
     for (const { start, end } of this.findPatterns(text)) {
       const value = text.slice(start, end)
-      if (looksRandom(value) || (/\d/.test(value) && !/\s/.test(value))) this.#secret(value)
+      if (looksRandom(value) || /\d/.test(value)) this.#secret(value)
     }
   }
 

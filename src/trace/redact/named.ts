@@ -5,7 +5,8 @@ import { isHarmless, isUrl, isWording, looksRandom } from './shapes.ts'
 /** `sure` names hold secrets. `maybe` names do when the value looks generated, and `query` names only in a URL. */
 export type Sensitivity = 'sure' | 'maybe' | 'query' | undefined
 
-const MAYBE = /(?:session|sess|signature|(?:^|[^a-z])sig|remember.?(?:me|web\w*)?|verifier|assertion|samlresponse)$/i
+const MAYBE =
+  /(?:session|sess|signature(?:-\d+)?|^x-(?!idempotency).*-key|(?:^|[^a-z])sig|remember.?(?:me|web\w*)?|verifier|assertion|samlresponse)$/i
 const IN_QUERY = /^(?:key|code|ticket|hash)$/i
 const MAX_CACHED = 20_000
 
@@ -73,5 +74,5 @@ export function* secretCookies(header: string, names: Names): Generator<{ start:
 export function isSecretCookie(name: string, value: string, names: Names): boolean {
   if (isHarmless(value) || /^https?(?::|%3A)/i.test(value)) return false
   const isNamed = names.rate(name) === 'sure' || (value.length >= 8 && /sess|auth|login|remember/i.test(name))
-  return isNamed || looksRandom(value)
+  return isNamed || looksRandom(value) || /^(?=.*\d)(?=.*[a-z])[a-z\d%]{12,}$/i.test(value)
 }

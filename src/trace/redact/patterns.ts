@@ -48,6 +48,22 @@ const RULES: Rule[] = [
     accept: ([, token]) => !isHarmless(token!) && (/\d/.test(token!) || looksRandom(token!)),
   },
   { hint: /Basic /, pattern: /\bBasic ([A-Za-z\d+/]{8,}={0,2})/dg, accept: ([, value]) => !!basicCredentials(value!) },
+  {
+    hint: /(?:key|Key|KEY|oken|ecret|assword):? /,
+    pattern: /\b(?:(?:api|access|secret|private) key|token|secret|password)(?: is)?:? ["']?([\w+/.=-]{15,}[\w=])/dgi,
+    accept: ([, value]) => looksRandom(value!),
+  },
+  {
+    hint: / --/,
+    pattern: / --([\w-]{2,40}) +(["']?)(?!-)((?<=")[^"\n]{1,500}|(?<=')[^'\n]{1,500}|[^\s"']{1,500})/dg,
+    accept: ([, name = '', quote, value = ''], names) =>
+      names.rate(name) === 'sure' && secretStart(value) >= 0 && (!!quote || !isPlain(value)),
+  },
+  {
+    hint: /reset|token|magic|invit|activat|verif/,
+    pattern: /\/[a-z_-]{0,20}(?:reset|token|magic|invit|activat|verif)[a-z_-]{0,20}\/([\w-]{16,200})(?![\w-]|\.\w)/dg,
+    accept: ([, value]) => looksRandom(value!) && !/^[\da-f]{8}-[\da-f]{4}-/.test(value!),
+  },
   { hint: /form-data/, pattern: /form-data; name="([^"\n]{1,100})"\r?\n\r?\n([^\r\n]+)/dg, accept: isNamedValue },
   { hint: /<\//, pattern: /<((?:\w{1,20}:)?\w{3,40})>([^<\n]{4,2000})(?=<\/\1>)/dg, accept: isNamedValue },
   {

@@ -10,9 +10,9 @@ export const isPlain = (value: string) =>
 export function looksRandom(value: string): boolean {
   return (value.match(/[\w+/-]{10,}/g) ?? []).some((run) => {
     const sample = run.slice(0, 64)
-    if (/^[a-z]*(?:[A-Z][a-z]+)+$/.test(sample)) return false
     const mixes = sample.match(/\d(?=[a-z])|[a-z](?=\d)/gi)?.length ?? 0
     const humps = sample.match(/[a-z][A-Z]/g)?.length ?? 0
+    if (/^[a-z]*(?:[A-Z][a-z]+)+$/.test(sample) && humps * 3 <= sample.length) return false
     return mixes >= 3 || (mixes + humps) * 5 > sample.length
   })
 }
