@@ -39,7 +39,9 @@ function openArchive(file: string): { run: RunRecord; entries: Entries } {
     checkPacked(entries)
     // Fails now, and not when it is stored, if it is nested too deeply.
     JSON.stringify(run)
-    return { run: { ...run, state: run.state === 'running' ? 'crashed' : run.state }, entries }
+    // A live session is usually exported while it is open, and is whole at any moment.
+    const ended = run.kind === 'live' ? 'finished' : 'crashed'
+    return { run: { ...run, state: run.state === 'running' ? ended : run.state }, entries }
   } catch (error) {
     if (codeOf(error) === 'ENOENT') throw new UserError(`There is no file ${file}. Nothing was imported.`)
     throw new UserError(
