@@ -5,6 +5,7 @@ import { doTool } from './do/tool.ts'
 import { dom } from './dom/tool.ts'
 import { project } from './project/tool.ts'
 import { screenshot } from './screenshot/tool.ts'
+import { source } from './source/tool.ts'
 import type { Tool } from './tool.ts'
 
 export const tools: Tool[] = [
@@ -13,6 +14,7 @@ export const tools: Tool[] = [
   screenshot,
   exportTool,
   doTool,
+  source,
   project,
   help,
 ]

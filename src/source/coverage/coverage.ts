@@ -1,0 +1,130 @@
+import { Evaluator } from '../eval/evaluator.ts'
+import { HOLE, possible, textOf } from '../eval/values.ts'
+import type { Control } from '../page/controls.ts'
+import { PageReader } from '../page/page-reader.ts'
+import { routeMatcher } from '../routes/match.ts'
+import type { Route } from '../routes/route.ts'
+import { readSpecFacts, type Fact } from '../specs/spec-facts.ts'
+import type { SourceTree } from '../tree/source-tree.ts'
+import type { Recording } from './recorded.ts'
+
+export interface RouteCoverage extends Pick<Route, 'path' | 'file' | 'kind'> {
+  /** The test files that reach it. */
+  tests: string[]
+  /** Whether a recorded run shows that, and not only a test's source. */
+  recorded: boolean
+  /** Its fields and buttons that no test touches. */
+  untouched: Control[]
+  /** Higher for a gap that matters more. */
+  risk: number
+  reasons: string[]
+}
+
+const SENSITIVE =
+  /pay|checkout|billing|order|transfer|transaction|log-?in|sign-?(?:in|up)|register|password|account|admin|delete/i
+
+const namesOf = ({ testId, id, name, label }: Control) =>
+  [testId, id, name, label].flatMap((each) => each?.toLowerCase() || [])
+
+/** The names that a selector or a text in a test may know a control by. */
+function namesIn({ kind, text }: Fact): string[] {
+  if (kind === 'text') return [text.replace(/^\/\^?|\$?\/$/g, '').toLowerCase()]
+  if (kind !== 'selector') return []
+  return Array.from(text.toLowerCase().matchAll(/#([\w-]+)|=\s*(?:"([^"]*)"|'([^']*)'|([^\]]*))/g), (match) =>
+    match.slice(1).join(''),
+  )
+}
+
+/** What a URL in a test can be, with the constants that it imports worked out. */
+function urlsOf(evaluator: Evaluator, file: string, { text, node }: Fact): string[] {
+  const values =
+    node && evaluator.attempt(file, () => possible(evaluator, evaluator.evaluate(node, evaluator.module(file).scope)))
+  const urls = values ? values.map(textOf) : [text]
+  // An unknown start is a host, and any other unknown piece a parameter.
+  return urls.filter((url) => url !== HOLE).map((url) => url.replace(/^\0/, '').replaceAll(HOLE, '1'))
+}
+
+/** Each route with what tests leave out of it, the riskiest first. */
+export function coverageOf(
+  tree: SourceTree,
+  all: Route[],
+  testFiles: string[],
+  recordings: Recording[],
+): RouteCoverage[] {
+  const routes = all.filter(({ kind }) => kind === 'page' || kind === 'api')
+  const matchPage = routeMatcher(routes.filter(({ kind }) => kind === 'page'))
+  const matchApi = routeMatcher(routes.filter(({ kind, framework }) => kind === 'api' || framework === 'express'))
+  const states = new Map(
+    routes.map((route) => [
+      route,
+      { tests: new Set<string>(), recorded: false, seen: [] as Control[], names: new Set<string>() },
+    ]),
+  )
+  const reach = (route: Route | undefined, file: string, recorded: boolean) => {
+    const state = route && states.get(route)
+    if (!state) return
+    state.tests.add(file)
+    state.recorded ||= recorded
+    return state
+  }
+
+  for (const { spec, requests, pages } of recordings) {
+    for (const url of requests) reach(matchApi(url), spec, true)
+    for (const [url, { seen, touched }] of pages) {
+      const state = /^https?:/.test(url) && !url.includes('/__cypress/') ? reach(matchPage(url), spec, true) : undefined
+      state?.seen.push(...seen)
+      for (const name of touched.flatMap(namesOf)) state?.names.add(name)
+    }
+  }
+  const recordedSpecs = new Set(recordings.map(({ spec }) => spec))
+  const namedInSource = new Set<string>()
+  const evaluator = new Evaluator(tree)
+  for (const file of testFiles) {
+    for (const fact of tree.derive(file, readSpecFacts)?.facts ?? []) {
+      const isRecorded = recordedSpecs.has(file)
+      // A `cy.request` leaves no network event, so a recorded spec is still read for those.
+      const match =
+        fact.kind === 'request' ? matchApi : /^(?:visit|arrival)$/.test(fact.kind) && !isRecorded && matchPage
+      if (match) for (const url of urlsOf(evaluator, file, fact)) reach(match(url), file, false)
+      if (!isRecorded) for (const name of namesIn(fact)) namedInSource.add(name)
+    }
+  }
+
+  const pages = new PageReader(tree)
+  const coverage = routes.map((route): RouteCoverage => {
+    const { tests, recorded, seen, names } = states.get(route)!
+    const page = pages.read(route)
+    const isTouched = (control: Control) =>
+      tests.size > 0 && namesOf(control).some((name) => names.has(name) || namedInSource.has(name))
+    const listed = new Set<string>()
+    const untouched = [...page.controls, ...seen].filter((control) => {
+      const own = namesOf(control)
+      const isNew = own.length > 0 && !own.some((name) => listed.has(name))
+      for (const name of own) listed.add(name)
+      return (control.kind === 'field' || control.kind === 'button') && isNew && !isTouched(control)
+    })
+    const writes = [...(route.methods ?? []), ...page.apiCalls.map(({ method }) => method)].some(
+      (method) => !/^(?:GET|HEAD)$/.test(method),
+    )
+    const weights = Object.entries({
+      sensitive: SENSITIVE.test(route.path) && 3,
+      'changes data': writes && 3,
+      form: page.forms.length > 0 && 2,
+      guarded: route.guards.length > 0 && 1,
+    }).filter(([, weight]) => weight)
+    const stake = weights.reduce((sum, [, weight]) => sum + Number(weight), route.kind === 'page' ? 2 : 1)
+    const gap = tests.size === 0 ? 10 : Math.min(untouched.length, 5)
+    const { path, file, kind } = route
+    return {
+      path,
+      file,
+      kind,
+      tests: [...tests],
+      recorded,
+      untouched,
+      risk: stake * gap,
+      reasons: weights.map(([reason]) => reason),
+    }
+  })
+  return coverage.sort((a, b) => b.risk - a.risk)
+}

@@ -1,0 +1,216 @@
+import type * as t from '@babel/types'
+import { isMember, unwrap, type Call } from '../ast.ts'
+import { callMethod } from './methods.ts'
+import { evaluateJsx } from './jsx.ts'
+import { bind, itemsOf, keyIn, spreadInto } from './patterns.ts'
+import {
+  either,
+  Fn,
+  HOLE,
+  isPrimitive,
+  Obj,
+  possible,
+  textOf,
+  truthOf,
+  Unknown,
+  type Scope,
+  type Value,
+} from './values.ts'
+
+const MAX_TEXT = 2000
+
+export function closure(node: Fn['site']['node'], scope: Scope, name = ''): Fn {
+  const fn = scope.machine.made(new Fn({ file: scope.file, node }, scope))
+  fn.name = ('id' in node && node.id?.name) || name
+  if (node.type !== 'ClassDeclaration' && node.type !== 'ClassExpression') return fn
+  const inside = scope.child()
+  inside.vars.set('this', fn).set(fn.name, fn)
+  fn.decorators = (node.decorators ?? []).map(({ expression }) => scope.machine.evaluate(expression, scope))
+  for (const member of node.body.body) {
+    if (member.type === 'ClassProperty' && member.static) {
+      fn.props.set(keyIn(member, scope) ?? '', member.value ? scope.machine.evaluate(member.value, inside) : undefined)
+    } else if (member.type === 'ClassMethod' && member.static) {
+      fn.props.set(keyIn(member, scope) ?? '', Object.assign(closure(member, inside), { self: fn }))
+    }
+  }
+  return fn
+}
+
+function listOf(nodes: (t.Node | null)[], scope: Scope): Value[] {
+  const { machine } = scope
+  return nodes.flatMap((node) =>
+    node?.type === 'SpreadElement'
+      ? itemsOf(machine.evaluate(node.argument, scope), scope)
+      : [node && machine.evaluate(node, scope)],
+  )
+}
+
+function objectFrom(node: t.ObjectExpression, scope: Scope): Obj {
+  const object = new Obj(scope.at(node))
+  for (const member of node.properties) {
+    if (member.type === 'SpreadElement') {
+      spreadInto(object, scope.machine.evaluate(member.argument, scope), scope)
+      continue
+    }
+    const key = keyIn(member, scope)
+    const value =
+      member.type === 'ObjectMethod' ? closure(member, scope, key) : scope.machine.evaluate(member.value, scope)
+    if (key === undefined) object.open = true
+    else object.props.set(key, value)
+  }
+  return object
+}
+
+function operate(operator: string, a: Value, b: Value): Value {
+  if (operator === '+' && (typeof a !== 'number' || typeof b !== 'number')) {
+    const text = textOf(a) + textOf(b)
+    return text.length > MAX_TEXT ? HOLE : text
+  }
+  if (/^[!=]==?$/.test(operator)) {
+    if ([a, b].some((side) => side instanceof Unknown || (typeof side === 'string' && !isPrimitive(side)))) {
+      return new Unknown()
+    }
+    return (a === b || (operator.length === 2 && a == null && b == null)) === operator.startsWith('=')
+  }
+  if (typeof a !== 'number' || typeof b !== 'number') return new Unknown()
+  return { '+': a + b, '-': a - b, '<': a < b, '>': a > b, '<=': a <= b, '>=': a >= b }[operator] ?? new Unknown()
+}
+
+function binary(operator: string, left: Value, right: Value, { machine }: Scope): Value {
+  const rights = possible(machine, right)
+  const lefts = possible(machine, left)
+  machine.spend(lefts.length * rights.length)
+  return either(lefts.flatMap((a) => rights.map((b) => operate(operator, a, b))))
+}
+
+function logical(operator: string, left: Value, right: t.Node, scope: Scope): Value {
+  const options = possible(scope.machine, left)
+  const decides = (value: Value) => {
+    if (operator === '??') return value instanceof Unknown ? undefined : value != null
+    const truth = truthOf(value)
+    return truth === undefined ? truth : truth === (operator === '||')
+  }
+  if (options.every(decides)) return left
+  // An unknown left side of `&&` is the result only when it is falsy.
+  const kept = options
+    .filter((option) => decides(option) !== false)
+    .map((option) => (operator === '&&' ? false : option))
+  return either([...kept, scope.machine.evaluate(right, scope.child(kept.length > 0))])
+}
+
+function callFrom(node: Call, scope: Scope): Value {
+  const { machine, file } = scope
+  let callee = unwrap(node.callee)
+  // Compilers write `(0, library.fn)()`.
+  if (callee.type === 'SequenceExpression') callee = callee.expressions.at(-1)!
+  if (isMember(callee)) {
+    const object = machine.evaluate(callee.object, scope)
+    const key = keyIn(callee, scope) ?? ''
+    const args = listOf(node.arguments, scope)
+    return either(possible(machine, object).map((self) => callMethod(machine, self, key, args, scope.at(node))))
+  }
+  const args = listOf(node.arguments, scope)
+  if (callee.type === 'Import' || (callee.type === 'Identifier' && callee.name === 'require')) {
+    return either(possible(machine, args[0]).map((name) => machine.importFrom(file, textOf(name), '*', '')))
+  }
+  const self = callee.type === 'Super' ? scope.lookup('this') : undefined
+  return machine.call(machine.evaluate(callee, scope), args, self, scope.at(node))
+}
+
+function assignment({ operator, left, right }: t.AssignmentExpression, scope: Scope): Value {
+  const { machine } = scope
+  const combine = operator.slice(0, -1)
+  const value = !combine
+    ? machine.evaluate(right, scope)
+    : ['||', '&&', '??'].includes(combine)
+      ? logical(combine, machine.evaluate(left, scope), right, scope)
+      : binary(combine, machine.evaluate(left, scope), machine.evaluate(right, scope), scope)
+  bind(left, value, scope, false)
+  return value
+}
+
+function unary(operator: string, value: Value): Value {
+  if (operator === 'void') return undefined
+  if (operator === '!' && truthOf(value) !== undefined) return !truthOf(value)
+  if (operator === '-' && typeof value === 'number') return -value
+  if (operator !== 'typeof' || truthOf(value) === undefined) return new Unknown()
+  return value instanceof Fn ? 'function' : typeof value
+}
+
+export function evaluateExpression(expression: t.Node, scope: Scope): Value {
+  const { machine } = scope
+  const node = unwrap(expression)
+  const of = (part: t.Node) => machine.evaluate(part, scope)
+  switch (node.type) {
+    case 'StringLiteral':
+    case 'NumericLiteral':
+    case 'BooleanLiteral':
+      return node.value
+    case 'NullLiteral':
+      return null
+    case 'RegExpLiteral':
+      return new RegExp(node.pattern, node.flags)
+    case 'Identifier':
+      return scope.lookup(node.name)
+    case 'ThisExpression':
+      return scope.lookup('this')
+    case 'Super':
+      return scope.lookup('super')
+    case 'MetaProperty':
+      return scope.lookup('import.meta')
+    case 'TemplateLiteral':
+      return node.expressions.reduce<Value>(
+        (text, part, i) => binary('+', binary('+', text, of(part), scope), node.quasis[i + 1]!.value.cooked, scope),
+        node.quasis[0]!.value.cooked,
+      )
+    case 'ArrayExpression':
+      return listOf(node.elements, scope)
+    case 'ObjectExpression':
+      return objectFrom(node, scope)
+    case 'ArrowFunctionExpression':
+    case 'FunctionExpression':
+    case 'FunctionDeclaration':
+    case 'ClassExpression':
+    case 'ClassDeclaration':
+      return closure(node, scope)
+    case 'MemberExpression':
+    case 'OptionalMemberExpression': {
+      const key = keyIn(node, scope)
+      return key === undefined ? new Unknown() : machine.get(of(node.object), key)
+    }
+    case 'CallExpression':
+    case 'OptionalCallExpression':
+      return callFrom(node, scope)
+    case 'NewExpression':
+      return machine.construct(of(node.callee), listOf(node.arguments, scope), scope.at(node))
+    case 'AwaitExpression':
+      return of(node.argument)
+    case 'SequenceExpression':
+      return node.expressions.map(of).at(-1)
+    case 'BinaryExpression':
+      return binary(node.operator, of(node.left), of(node.right), scope)
+    case 'LogicalExpression':
+      return logical(node.operator, of(node.left), node.right, scope)
+    case 'UnaryExpression':
+      return either(possible(machine, of(node.argument)).map((value) => unary(node.operator, value)))
+    case 'UpdateExpression': {
+      const before = of(node.argument)
+      const after = binary(node.operator[0]!, before, 1, scope)
+      bind(node.argument, after, scope, false)
+      return node.prefix ? after : before
+    }
+    case 'ConditionalExpression': {
+      const truth = truthOf(machine.force(of(node.test)))
+      if (truth !== undefined) return of(truth ? node.consequent : node.alternate)
+      return either([node.consequent, node.alternate].map((branch) => machine.evaluate(branch, scope.child(true))))
+    }
+    case 'AssignmentExpression':
+      return assignment(node, scope)
+    case 'JSXElement':
+    case 'JSXFragment':
+    case 'JSXExpressionContainer':
+      return evaluateJsx(node, scope)
+    default:
+      return new Unknown()
+  }
+}

@@ -1,0 +1,34 @@
+import type * as t from '@babel/types'
+import { spreadInto } from './patterns.ts'
+import { Element, type Scope, type Value } from './values.ts'
+
+type JsxName = t.JSXOpeningElement['name']
+
+export function jsxNames(name: JsxName): string[] {
+  if (name.type === 'JSXMemberExpression') return [...jsxNames(name.object), name.property.name]
+  return [name.type === 'JSXIdentifier' ? name.name : `${name.namespace.name}:${name.name.name}`]
+}
+
+export function evaluateJsx(node: t.JSXElement | t.JSXFragment | t.JSXExpressionContainer, scope: Scope): Value {
+  const { machine } = scope
+  if (node.type === 'JSXExpressionContainer') {
+    return node.expression.type === 'JSXEmptyExpression' ? undefined : machine.evaluate(node.expression, scope)
+  }
+  const children = node.children
+    .filter((child) => child.type !== 'JSXText')
+    .map((child) => machine.evaluate(child, scope))
+    .filter((child) => child !== undefined)
+  if (node.type === 'JSXFragment') return children
+
+  const [first = '', ...members] = jsxNames(node.openingElement.name)
+  const isTag = members.length === 0 && /^[a-z]/.test(first)
+  const type = isTag ? first : members.reduce((object, key) => machine.get(object, key), scope.lookup(first))
+  const element = new Element(scope.at(node), type, members.at(-1) ?? first)
+  for (const attribute of node.openingElement.attributes) {
+    if (attribute.type === 'JSXSpreadAttribute') spreadInto(element, machine.evaluate(attribute.argument, scope), scope)
+    else
+      element.props.set(jsxNames(attribute.name)[0]!, attribute.value ? machine.evaluate(attribute.value, scope) : true)
+  }
+  if (children.length > 0) element.props.set('children', children.length > 1 ? children : children[0])
+  return machine.made(element)
+}

@@ -1,0 +1,41 @@
+import type * as t from '@babel/types'
+import { isClass } from './classes.ts'
+import type { Evaluator } from './evaluator.ts'
+import { Fn, Unknown } from './values.ts'
+
+function paramsOf({ site: { node } }: Fn): t.Node[] {
+  if (!isClass(node)) return node.params
+  return node.body.body.flatMap((each) =>
+    each.type === 'ClassMethod' && each.kind === 'constructor' ? each.params : [],
+  )
+}
+
+export const paramNames = (fn: Fn) => paramsOf(fn).map((param) => (param.type === 'Identifier' ? param.name : ''))
+
+/** Calls a function, or makes an instance of a class, as unknown code would. */
+export function callBlind(evaluator: Evaluator, fn: Fn) {
+  const args = paramNames(fn).map((name) => new Unknown(name))
+  return isClass(fn.site.node) ? evaluator.construct(fn, [...args, new Unknown('props')]) : evaluator.call(fn, args)
+}
+
+/**
+ * Reads the files, then each wanted function in them that nothing has called: a component, a callback, a
+ * `main`. Those without parameters go first, since they may call the others with real arguments.
+ */
+export function sweep(evaluator: Evaluator, files: string[], isWanted: (fn: Fn) => boolean): void {
+  for (const file of files) evaluator.module(file)
+  const chosen = new Set(files)
+  const queues: [plain: Fn[], withParams: Fn[]] = [[], []]
+  const done = [0, 0]
+  for (let read = 0; ;) {
+    for (; read < evaluator.log.length; read++) {
+      const fn = evaluator.log[read]
+      if (fn instanceof Fn && chosen.has(fn.site.file)) queues[paramsOf(fn).length > 0 ? 1 : 0].push(fn)
+    }
+    const turn = done[0]! < queues[0].length ? 0 : 1
+    const fn = queues[turn][done[turn]!++]
+    if (!fn) return
+    if (!evaluator.called.has(fn.site.node) && isWanted(fn))
+      evaluator.attempt(fn.site.file, () => callBlind(evaluator, fn))
+  }
+}

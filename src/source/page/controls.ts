@@ -1,0 +1,132 @@
+import { TEST_ATTRIBUTES } from '../../trace/dom/label.ts'
+import type { SourceLocation } from '../../trace/events.ts'
+import type { Tag } from './markup.ts'
+
+export interface Control extends SourceLocation {
+  kind: 'field' | 'button' | 'link' | 'dialog' | 'other'
+  /** The field's name, or its model. */
+  name?: string
+  /** Its label, or its text. */
+  label?: string
+  /** An input's type, or where a link leads. */
+  type?: string
+  id?: string
+  testId?: string
+  /** The most stable selector that its source shows. */
+  selector?: string
+  /** Such as `required` or `minlength 8`. */
+  rules?: string[]
+}
+
+export interface Form extends SourceLocation {
+  selector?: string
+  action?: string
+  method?: string
+  fields: Control[]
+  buttons: Control[]
+}
+
+const RULE_ATTRIBUTES = ['required', 'minlength', 'maxlength', 'min', 'max', 'pattern']
+
+/** `el-input`, `TextField` and `Form.Item` in one spelling. */
+export const plainName = (name: string) => name.toLowerCase().replace(/[^a-z\d]/g, '')
+
+function kindOf({ name, attributes }: Tag): Control['kind'] {
+  const [tag, role, type] = [plainName(name), attributes.get('role'), attributes.get('type') ?? '']
+  if (/(?:button|btn)$/.test(tag) || role === 'button' || (tag === 'input' && /^(?:submit|button|reset)$/.test(type)))
+    return 'button'
+  if (
+    /(?:input|textarea|select|checkbox|radio|radiogroup|picker|autocomplete|field|formcontrol|controller|password)$/.test(
+      tag,
+    )
+  ) {
+    return type === 'hidden' ? 'other' : 'field'
+  }
+  if (/(?:dialog|modal|drawer)$/.test(tag) || role?.endsWith('dialog')) return 'dialog'
+  return tag === 'a' || (tag.endsWith('link') && name !== 'link') ? 'link' : 'other'
+}
+
+/** The first of these attributes whose value is written out. */
+const fixed = (tag: Tag | undefined, ...names: string[]) =>
+  names.map((name) => tag?.attributes.get(name)).find((value) => value && !value.includes('…'))
+
+function selectorOf(tag: Tag): string | undefined {
+  const attribute = [...TEST_ATTRIBUTES, 'id', 'name', 'formcontrolname'].find((name) => fixed(tag, name))
+  const value = attribute && fixed(tag, attribute)
+  return (
+    value &&
+    (attribute === 'id' && /^[a-z][\w-]*$/i.test(value) ? `#${value}` : `[${attribute}=${JSON.stringify(value)}]`)
+  )
+}
+
+const NEAR = 30
+
+function closest(tag: Tag, test: (name: string) => boolean): Tag | undefined {
+  for (let [above, up] = [tag.parent, 0]; above && up < NEAR; above = above.parent, up++) {
+    if (test(plainName(above.name))) return above
+  }
+}
+
+export function controlOf(tag: Tag, file: string, labels = new Map<string | undefined, string>()): Control {
+  const kind = kindOf(tag)
+  const id = fixed(tag, 'id')
+  const common = { kind, file, line: tag.line, id, testId: fixed(tag, ...TEST_ATTRIBUTES), selector: selectorOf(tag) }
+  if (kind !== 'field') {
+    const text = kind === 'button' || kind === 'link' ? tag.text.replace(/^[…\s]+$/, '') : ''
+    const label = text || fixed(tag, 'aria-label', 'title', 'label', 'value')
+    return { ...common, label, type: fixed(tag, 'type', 'href', 'to', 'routerlink') }
+  }
+  const item = closest(tag, (name) => /form(?:item|field)$/.test(name))
+  const model = fixed(tag, 'v-model', 'v-model.trim', 'v-model:value', '[(ngmodel)]')?.split('.').at(-1)
+  const label = (id && labels.get(id)) || closest(tag, (name) => name === 'label')?.text
+  const rules = RULE_ATTRIBUTES.filter((name) => (tag.attributes.get(name) ?? 'false') !== 'false').map((name) =>
+    name === 'required' ? name : `${name} ${tag.attributes.get(name)}`,
+  )
+  return {
+    ...common,
+    name: fixed(tag, 'name', 'formcontrolname') ?? fixed(item, 'name', 'prop') ?? model,
+    label: label || (fixed(tag, 'label', 'aria-label') ?? fixed(item, 'label') ?? fixed(tag, 'placeholder')),
+    type: fixed(tag, 'type') ?? /select|textarea|checkbox|radio/.exec(plainName(tag.name))?.[0],
+    rules,
+  }
+}
+
+/** The controls among some elements, and their forms. Fields that stand in no form count as one form. */
+export function controlsIn(tags: Tag[], file: string): { controls: Control[]; forms: Form[] } {
+  const labels = new Map(tags.map((tag) => [fixed(tag, 'for', 'htmlfor'), tag.text]))
+  const controls = new Map<Tag, Control>()
+  for (const tag of tags) {
+    const control = controlOf(tag, file, labels)
+    const isNamed = control.kind === 'other' ? control.testId : (control.selector ?? control.name ?? control.label)
+    // An element with nothing to know it by is the inside of a shared component, and its users name it.
+    if (!isNamed) continue
+    controls.set(tag, control)
+    // A wrapper such as `<FormField name="email">` and the input in it are one field.
+    const wrapper = control.kind === 'field' && closest(tag, (name) => /(?:field|formcontrol|controller)$/.test(name))
+    if (!wrapper || controls.get(wrapper)?.kind !== 'field') continue
+    control.name ??= controls.get(wrapper)!.name
+    controls.delete(wrapper)
+  }
+  const forms = new Map<Tag | undefined, Form>()
+  for (const [tag, control] of controls) {
+    if (control.kind !== 'field' && control.kind !== 'button') continue
+    const owner = closest(tag, (name) => /(?<!plat|trans)form$/.test(name))
+    if (!forms.has(owner)) {
+      const [action, method] = [fixed(owner, 'action'), fixed(owner, 'method')?.toUpperCase()]
+      forms.set(owner, {
+        file,
+        line: (owner ?? tag).line,
+        selector: owner && selectorOf(owner),
+        action,
+        method,
+        fields: [],
+        buttons: [],
+      })
+    }
+    forms.get(owner)![control.kind === 'field' ? 'fields' : 'buttons'].push(control)
+  }
+  return {
+    controls: [...controls.values()],
+    forms: [...forms].filter(([owner, form]) => owner || form.fields.length > 0).map(([, form]) => form),
+  }
+}

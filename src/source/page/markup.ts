@@ -1,0 +1,131 @@
+import type * as t from '@babel/types'
+import type * as HtmlParser from 'htmlparser2'
+import { isCall, lineOf, literalOf, load, namesOf, piecesOf, walk } from '../ast.ts'
+import { jsxNames } from '../eval/jsx.ts'
+
+/** An element of a template, whatever its language. */
+export interface Tag {
+  name: string
+  /** By lower-case name. `…` stands for each computed piece of a value. */
+  attributes: Map<string, string>
+  /** Its text and that of the elements inside it. */
+  text: string
+  line: number
+  parent?: Tag
+}
+
+const MAX_TEXT = 80
+/** Text further down than this is no label of an element. */
+const TEXT_DEPTH = 3
+
+export const isComponentFile = (file: string) => /\.(?:vue|svelte)$/.test(file)
+
+function addText(to: Tag | undefined, text: string): void {
+  for (let [tag, up] = [to, 0]; tag && up < TEXT_DEPTH; tag = tag.parent, up++) {
+    if (tag.text.length < MAX_TEXT) tag.text = `${tag.text} ${text}`.replace(/\s+/g, ' ').trim().slice(0, MAX_TEXT)
+  }
+}
+
+const blank = (text: string) => text.replace(/[^\n]/g, ' ')
+
+function parseHtml(text: string, handler: (parser: () => HtmlParser.Parser) => Partial<HtmlParser.Handler>): void {
+  const { Parser } = load('htmlparser2') as typeof HtmlParser
+  const options = { recognizeSelfClosing: true, lowerCaseTags: false }
+  const parser: HtmlParser.Parser = new Parser(
+    handler(() => parser),
+    options,
+  )
+  parser.end(text)
+}
+
+/** The code of a file. For a Vue or Svelte component that is its scripts, each on the lines where it stands. */
+export function scriptOf(text: string, file: string): string {
+  if (!isComponentFile(file)) return text
+  let [code, depth, start] = ['', 0, 0]
+  parseHtml(text, (parser) => ({
+    onopentag() {
+      if (depth++ === 0) start = parser().endIndex + 1
+    },
+    onclosetag(name) {
+      if (--depth === 0 && name === 'script')
+        code += blank(text.slice(code.length, start)) + text.slice(start, parser().startIndex)
+    },
+  }))
+  return code
+}
+
+/** Replaces each `{expression}` of Svelte, which may hold `>` and quotes, with a `…` of the same length. */
+function maskBraces(text: string): string {
+  let depth = 0
+  return text.replace(/[^\n]/g, (char) => {
+    if (char === '{') return depth++ === 0 ? '…' : '\u200b'
+    if (depth === 0) return char
+    if (char === '}') depth--
+    return '\u200b'
+  })
+}
+
+/** The elements of an HTML, Vue, Svelte, Angular or server-side template. */
+export function tagsInMarkup(source: string, file: string, firstLine = 1): Tag[] {
+  const text = file.endsWith('.svelte') ? maskBraces(source) : source
+  const plain = (value: string) => value.replaceAll('\u200b', '').replace(/\{\{[^{}]*\}\}|<%[^%]*%>/g, '…')
+  const tags: Tag[] = []
+  let open: Tag | undefined
+  let [line, counted] = [firstLine, 0]
+  parseHtml(text, (parser) => ({
+    onopentag(name, given) {
+      for (; counted < parser().startIndex; counted++) if (text[counted] === '\n') line++
+      const attributes = new Map<string, string>()
+      for (const [key, value] of Object.entries(given)) {
+        const bound = /^(?:v-bind)?:(.+)|^\[(?:attr\.)?([^(].*)\]$/.exec(key)?.slice(1).find(Boolean)
+        const literal = /^'([^']*)'$|^(true|false|\d+)$/.exec(value)?.slice(1).find(Boolean)
+        attributes.set(bound ?? key, bound ? (literal ?? '…') : plain(value))
+      }
+      tags.push((open = { name, attributes, text: '', line, parent: open }))
+    },
+    ontext: (data) => void (/^(?:script|style)$/.test(open?.name ?? '') || addText(open, plain(data))),
+    onclosetag: () => void (open = open?.parent),
+  }))
+  return tags
+}
+
+function shown(node: t.Node): string {
+  if (node.type === 'JSXExpressionContainer') return shown(node.expression)
+  if (node.type === 'NumericLiteral' || node.type === 'BooleanLiteral') return String(node.value)
+  return piecesOf(node)
+    .map((piece) => piece ?? '…')
+    .join('')
+}
+
+export function tagsInJsx(root: t.Node): Tag[] {
+  const tags = new Map<t.Node, Tag>()
+  walk(root, (node, above) => {
+    if (node.type === 'JSXText' || node.type === 'JSXExpressionContainer') {
+      const text = node.type === 'JSXText' ? node.value : (literalOf(node.expression) ?? '')
+      if (text.trim()) addText(tags.get(above.at(-1)!), text)
+    }
+    if (node.type !== 'JSXElement') return
+    const attributes = new Map<string, string>()
+    for (const each of node.openingElement.attributes) {
+      const isSpread = each.type === 'JSXSpreadAttribute'
+      if (!isSpread) attributes.set(jsxNames(each.name)[0]!.toLowerCase(), each.value ? shown(each.value) : '')
+      // `{...register('email')}` names the field.
+      const call = isSpread ? each.argument : each.value?.type === 'JSXExpressionContainer' && each.value.expression
+      const name =
+        call &&
+        isCall(call) &&
+        /^(?:register|get(?:Field|Input)Props)$/.test(namesOf(call.callee).at(-1)!) &&
+        literalOf(call.arguments[0])
+      if (name) attributes.set('name', name)
+    }
+    const parent = tags.get(above.findLast((each) => each.type === 'JSXElement')!)
+    tags.set(node, {
+      name: jsxNames(node.openingElement.name).join('.'),
+      attributes,
+      text: '',
+      line: lineOf(node),
+      parent,
+    })
+  })
+  return [...tags.values()]
+}

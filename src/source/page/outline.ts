@@ -1,0 +1,106 @@
+import type * as t from '@babel/types'
+import { isCall, keyOf, lineOf, literalOf, parseCode, walk } from '../ast.ts'
+import { exportedNames, importedName, nameIn } from '../eval/modules.ts'
+import { declarationIn } from '../eval/statements.ts'
+import { isScript } from '../tree/source-tree.ts'
+import { apiCallOf, validationOf, type ApiCall } from './code-facts.ts'
+import { controlsIn, type Control, type Form } from './controls.ts'
+import { isComponentFile, scriptOf, tagsInJsx, tagsInMarkup, type Tag } from './markup.ts'
+
+/** An export of another file. `*` is all of them. */
+export interface Link {
+  from: string
+  name: string
+}
+
+/** A top-level declaration of a file, or a template, and what it puts on a page. */
+export interface Unit {
+  controls: Control[]
+  forms: Form[]
+  calls: ApiCall[]
+  validations: [field: string, rules: string[]][]
+  /** The names that it mentions. */
+  uses: Set<string>
+  links: Link[]
+  /** The elements of its template that may be components which need no import. */
+  components: string[]
+}
+
+export interface Outline {
+  units: Unit[]
+  /** What each top-level name stands for. An export is under `export NAME`. */
+  names: Map<string, Unit | Link>
+  stars: string[]
+}
+
+function unitOf(tags: Tag[], file: string, components = tags): Unit {
+  const custom = components.map(({ name }) => name).filter((name) => /[A-Z-]/.test(name))
+  return {
+    ...controlsIn(tags, file),
+    calls: [],
+    validations: [],
+    uses: new Set(),
+    links: [],
+    components: [...new Set(custom)],
+  }
+}
+
+function readStatement(statement: t.Node, file: string): Unit {
+  const facts = unitOf([], file)
+  let inline: Tag[] = []
+  let hasJsx = false
+  walk(statement, (node) => {
+    if (node.type === 'Identifier' || node.type === 'JSXIdentifier') return void facts.uses.add(node.name)
+    hasJsx ||= node.type === 'JSXElement'
+    const validation = validationOf(node)
+    if (validation) facts.validations.push(validation)
+    if (isCall(node)) {
+      const isImport =
+        node.callee.type === 'Import' || (node.callee.type === 'Identifier' && node.callee.name === 'require')
+      const from = isImport && literalOf(node.arguments[0])
+      const call = apiCallOf(node, file)
+      if (from) facts.links.push({ from, name: '*' })
+      else if (call) facts.calls.push(call)
+    } else if (node.type === 'ObjectProperty' && /^template(?:Url)?$/.test(keyOf(node) ?? '')) {
+      const text = literalOf(node.value) ?? ''
+      if (keyOf(node) === 'template') inline = inline.concat(tagsInMarkup(text, file, lineOf(node.value)))
+      else facts.links.push({ from: `./${text}`, name: '*' })
+    }
+  })
+  const { controls, forms, components } = unitOf([...(hasJsx ? tagsInJsx(statement) : []), ...inline], file, inline)
+  return { ...facts, controls, forms, components }
+}
+
+/** A file's declarations and how they refer to each other, so that a page is given only the code that it uses. */
+export function readOutline(text: string, file: string): Outline {
+  const outline: Outline = { units: [], names: new Map(), stars: [] }
+  const { units, names } = outline
+  if (!isScript(file)) units.push(unitOf(tagsInMarkup(text, file), file))
+  if (!isScript(file) && !isComponentFile(file)) return outline
+
+  for (const node of parseCode(scriptOf(text, file), file).program.body) {
+    if (node.type === 'ImportDeclaration') {
+      if (node.importKind === 'type') continue
+      for (const each of node.specifiers)
+        names.set(each.local.name, { from: node.source.value, name: importedName(each) })
+    } else if (node.type === 'ExportAllDeclaration') {
+      outline.stars.push(node.source.value)
+    } else if (node.type === 'ExportNamedDeclaration' && !node.declaration) {
+      for (const each of node.specifiers) {
+        const name = 'local' in each ? nameIn(each.local) : '*'
+        const alias = { ...unitOf([], file), uses: new Set([name]) }
+        names.set(`export ${nameIn(each.exported)}`, node.source ? { from: node.source.value, name } : alias)
+      }
+    } else {
+      const unit = readStatement(node, file)
+      units.push(unit)
+      const declaration = declarationIn(node) as t.Declaration
+      const asExport = { type: 'ExportNamedDeclaration', declaration, specifiers: [] } as t.ExportNamedDeclaration
+      for (const name of exportedNames(asExport)) names.set(name, unit)
+      for (const name of exportedNames(node)) names.set(`export ${name}`, unit)
+    }
+  }
+  // A component's template may use all that its script imports.
+  if (isComponentFile(file)) units[0]!.uses = new Set(names.keys())
+  return outline
+}

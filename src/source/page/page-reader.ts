@@ -1,0 +1,115 @@
+import { posix } from 'node:path'
+import type { Route } from '../routes/route.ts'
+import { MARKS } from '../tree/hints.ts'
+import { ImportResolver } from '../tree/imports.ts'
+import { packageOf } from '../tree/packages.ts'
+import { isScript, isTestFile, type SourceTree } from '../tree/source-tree.ts'
+import type { ApiCall } from './code-facts.ts'
+import { plainName, type Control, type Form } from './controls.ts'
+import { readOutline, type Link, type Unit } from './outline.ts'
+
+/** What a route's code puts on its page. */
+export interface Page {
+  forms: Form[]
+  /** Its fields, buttons, links and dialogs, and whatever else has a test id. */
+  controls: Control[]
+  apiCalls: ApiCall[]
+}
+
+/** How many imports deep a page is followed, and through how many declarations. */
+const MAX_DEPTH = 6
+const MAX_UNITS = 600
+
+const isReadable = (file: string) =>
+  isScript(file) || /\.(?:vue|svelte|html|ejs|hbs|handlebars|njk|mustache)$/.test(file)
+
+export class PageReader {
+  readonly #imports: ImportResolver
+  readonly #exports = new Map<string, [file: string, unit: Unit][]>()
+  #components?: Map<string, string>
+
+  constructor(private readonly tree: SourceTree) {
+    this.#imports = new ImportResolver(tree)
+  }
+
+  /** The file of a component that a template names without an import, as in Nuxt and Angular. */
+  #component(tag: string, from: string): string | undefined {
+    const { tree } = this
+    this.#components ??= new Map(
+      tree.files.flatMap((file) => {
+        const path = /(?:^|\/)components\/(.+?)(?:\/index)?\.vue$|([^/]+)\.component\.ts$/
+          .exec(file)
+          ?.slice(1)
+          .find(Boolean)
+        const names = path && !isTestFile(file) ? [path, posix.basename(path)] : []
+        return names.map((name) => [`${packageOf(tree, file)} ${plainName(name)}`, file] as const)
+      }),
+    )
+    const names = from.endsWith('.vue') ? [tag] : [tag, tag.replace(/^\w+-/, '')]
+    return names.map((name) => this.#components!.get(`${packageOf(tree, from)} ${plainName(name)}`)).find(Boolean)
+  }
+
+  /** The declarations behind an export, through any barrels. */
+  #exported(file: string, name: string): [file: string, unit: Unit][] {
+    const key = `${file} ${name}`
+    if (this.#exports.has(key)) return this.#exports.get(key)!
+    this.#exports.set(key, [])
+    const outline = isReadable(file) ? this.tree.derive(file, readOutline) : undefined
+    if (!outline) return []
+    const { units, names, stars } = outline
+    const target = names.get(`export ${name}`)
+    const isWhole =
+      name === '*' ||
+      !isScript(file) ||
+      (stars.length === 0 && ![...names.keys()].some((each) => each.startsWith('export ')))
+    const passedOn = name === '*' ? names.get('export default') : undefined
+    const found = isWhole
+      ? [...units.map((unit): [string, Unit] => [file, unit]), ...(passedOn ? this.#behind(file, passedOn) : [])]
+      : target
+        ? this.#behind(file, target)
+        : stars.flatMap((from) => this.#behind(file, { from, name }))
+    this.#exports.set(key, found)
+    return found
+  }
+
+  #behind(file: string, target: Unit | Link): [file: string, unit: Unit][] {
+    if (!('from' in target)) return [[file, target]]
+    const resolved = this.#imports.resolve(file, target.from)
+    // A page that imports the router would otherwise hold every other page.
+    const isRouter = resolved && isScript(resolved) && this.tree.hints(resolved).marks & MARKS.routeTable
+    return resolved && !isRouter ? this.#exported(resolved, target.name) : []
+  }
+
+  /** The page of a route. What its layouts add is left out, since every page would repeat it. */
+  read(route: Route): Page {
+    const starts = route.framework === 'express' ? route.layouts : route.kind === 'page' ? [route.file] : []
+    const staysInFile = route.framework !== 'express' && route.file === route.declaredAt?.file
+    const units = new Map<Unit, { file: string; depth: number }>()
+    const add = (found: [string, Unit][], depth: number) => {
+      for (const [file, unit] of found) if (!units.has(unit) && units.size < MAX_UNITS) units.set(unit, { file, depth })
+    }
+    for (const file of starts) add(this.#exported(file, '*'), 0)
+    for (const [unit, { file, depth }] of units) {
+      if (depth >= MAX_DEPTH || staysInFile) continue
+      const { names } = this.tree.derive(file, readOutline)!
+      for (const target of [...[...unit.uses].flatMap((name) => names.get(name) ?? []), ...unit.links]) {
+        add(this.#behind(file, target), depth + Number('from' in target))
+      }
+      for (const tag of unit.components) add(this.#exported(this.#component(tag, file) ?? '', '*'), depth + 1)
+    }
+
+    const all = [...units.keys()]
+    const validations = new Map(all.flatMap((unit) => unit.validations).reverse())
+    const withRules = (control: Control): Control => {
+      const more = control.kind === 'field' && validations.get(control.name ?? control.id ?? '')
+      return more ? { ...control, rules: [...new Set([...(control.rules ?? []), ...more])] } : control
+    }
+    return {
+      forms: all.flatMap((unit) => unit.forms).map((form) => ({ ...form, fields: form.fields.map(withRules) })),
+      controls: all.flatMap((unit) => unit.controls).map(withRules),
+      apiCalls: [
+        ...new Map(all.flatMap((unit) => unit.calls).map((call) => [`${call.method} ${call.url}`, call])).values(),
+      ],
+    }
+  }
+}

@@ -1,0 +1,180 @@
+import { posix } from 'node:path'
+import { lineOf, namesOf, isCall, type Call } from '../ast.ts'
+import type { Evaluator } from '../eval/evaluator.ts'
+import { paramNames, sweep } from '../eval/sweep.ts'
+import { flatten, Fn, isText, possible, textOf, Unknown, type Site, type Value } from '../eval/values.ts'
+import { MARKS } from '../tree/hints.ts'
+import { packageOf } from '../tree/packages.ts'
+import type { Candidates } from './candidates.ts'
+import { isGuardName, joinPaths, type Findings } from './route.ts'
+
+const VERBS = new Set(['get', 'post', 'put', 'patch', 'delete', 'del', 'head', 'options', 'all'])
+const MAX_NESTING = 24
+
+const isExpress = ({ library }: Unknown) => /^express(?:-promise-router|-async-router)?$/.test(library ?? '')
+const isRouter = (value: Unknown) =>
+  !!value.args && isExpress(value) && /^(?:default|Router|AsyncRouter)$/.test(value.name)
+const isApp = (router: Unknown) => router.library === 'express' && router.name === 'default'
+
+/** The router at the start of a chain of calls, and the `route(path)` in the chain if there is one. */
+function chainOf(value: Value): { router: Unknown; route?: Unknown } | undefined {
+  let route: Unknown | undefined
+  for (let link = value; link instanceof Unknown; link = link.from?.from) {
+    // An `app` that is a parameter belongs to a file that a loader hands the app to.
+    if (isRouter(link) || (link.name === 'app' && !link.from)) return { router: link, route }
+    if (!link.args || !(VERBS.has(link.name) || /^(?:route|use|param|set|enable|disable|engine)$/.test(link.name)))
+      return
+    if (link.name === 'route') route ??= link
+  }
+}
+
+/** The names of a call's arguments as they are written, such as `auth.required` or `passport.authenticate`. */
+function argumentNames({ node }: Site): string[] {
+  return ((node as Call).arguments ?? [])
+    .flatMap((arg): (Site['node'] | null)[] => (arg.type === 'ArrayExpression' ? arg.elements : [arg]))
+    .map((arg) =>
+      arg
+        ? namesOf(isCall(arg) ? arg.callee : arg)
+            .filter(Boolean)
+            .join('.')
+        : '',
+    )
+}
+
+const isGuard = (name: string) =>
+  !/optional|controller\.|validat|limit/i.test(name) &&
+  (isGuardName(name.split('.').at(-1)!) || name.startsWith('auth.'))
+
+/** Express apps, with the routers that are mounted on them. */
+export function expressRoutes(evaluator: Evaluator, candidates: Candidates, findings: Findings): void {
+  const { tree } = evaluator
+  const marked = candidates.marked(MARKS.serverRoutes)
+  const importsExpress = (file: string) => tree.hints(file).imports.some((name) => name.startsWith('express'))
+  const servers = new Set(marked.filter(importsExpress).map((file) => packageOf(tree, file)))
+  const files = marked.filter((file) => servers.has(packageOf(tree, file)))
+  const isHandler = (fn: Fn) => paramNames(fn).some((name) => /^_?(?:req|res|request|response)$/.test(name))
+  sweep(evaluator, files, (fn) => !isHandler(fn) && !/<\/\w|\/>/.test(evaluator.textAt(fn.site)))
+
+  const callsOn = new Map<Unknown, { call: Unknown; route?: Unknown }[]>()
+  const mounted = new Set<Site['node'] | undefined>()
+  const routersIn = (args: Value[]) => flatten(evaluator, args).flatMap((arg) => chainOf(arg)?.router ?? [])
+  // The log grows while it is read: finding what is mounted reads more files.
+  for (const call of evaluator.log) {
+    if (!(call instanceof Unknown) || !call.site || !(VERBS.has(call.name) || call.name === 'use')) continue
+    const chain = chainOf(call.from?.from)
+    if (!chain || !servers.has(packageOf(tree, call.site.file))) continue
+    if (!callsOn.has(chain.router)) callsOn.set(chain.router, [])
+    callsOn.get(chain.router)!.push({ call, route: chain.route })
+    if (call.name === 'use') for (const router of routersIn(call.args!)) mounted.add(router.site?.node)
+  }
+
+  const reached = new Set<Site['node']>()
+  const lost: Site[] = []
+  const pathsIn = (value: Value) => {
+    const options = flatten(evaluator, value)
+    return options.some(isText) ? options.filter(isText) : options.map(textOf)
+  }
+
+  function visit(router: Unknown, prefix: string, inherited: string[], app: string, above: Unknown[]): void {
+    const guards = inherited.map((name) => ({ name, under: '/' }))
+    const guardsAt = (path: string) =>
+      guards.filter(({ under }) => `${path}/`.startsWith(joinPaths(under, '.').slice(0, -1))).map(({ name }) => name)
+    for (const { call, route } of callsOn.get(router) ?? []) {
+      evaluator.spend(1)
+      const [site, args] = [call.site!, call.args!]
+      if (call.name === 'use') {
+        const [first] = flatten(evaluator, args[0])
+        const hasPath = args.length > 1 && (typeof first === 'string' || first instanceof RegExp || isSetting(first))
+        const routers = routersIn(args).filter((inner) => inner !== router && !above.includes(inner))
+        const names = argumentNames(site)
+          .slice(hasPath ? 1 : 0, routers.length > 0 ? -1 : undefined)
+          .filter(isGuard)
+        for (const path of hasPath ? pathsIn(args[0]) : ['/']) {
+          if (routers.length === 0) guards.push(...names.map((name) => ({ name, under: path.replace(/\*$/, '') })))
+          for (const inner of above.length < MAX_NESTING ? routers : []) {
+            visit(inner, joinPaths(prefix, path), [...guardsAt(path), ...names], app, [...above, router])
+          }
+        }
+        continue
+      }
+      // `app.get(name)` reads a setting.
+      if (!route && args.length < 2) continue
+      for (const path of pathsIn((route ?? call).args![0])) {
+        if (!isText(prefix + path) || !/^(?:$|[/*{:])/.test(path)) {
+          if (!isText(path) || !isText(prefix)) lost.push(site)
+          continue
+        }
+        reached.add(site.node)
+        const names = argumentNames(site)
+        const isMiddleware = /^(?:all|options)$/.test(call.name) && path.endsWith('*')
+        if (isMiddleware) {
+          guards.push(...names.filter(isGuard).map((name) => ({ name, under: path.slice(0, -1) })))
+          continue
+        }
+        const views = call.name === 'get' ? viewsOf(evaluator, args.at(-1), app) : undefined
+        findings.routes.push({
+          pattern: joinPaths(prefix, path),
+          file: site.file,
+          declaredAt: {
+            file: site.file,
+            line: lineOf(isCall(site.node) && 'property' in site.node.callee ? site.node.callee.property : site.node),
+          },
+          kind: views ? 'page' : 'api',
+          methods: [call.name === 'del' ? 'DELETE' : call.name.toUpperCase()],
+          guards: [...guardsAt(path), ...names.slice(0, -1).filter(isGuard)],
+          layouts: views,
+          app,
+          framework: 'express',
+        })
+      }
+    }
+  }
+
+  const start = (router: Unknown) => {
+    const { file } = router.site ?? callsOn.get(router)![0]!.call.site!
+    evaluator.attempt(file, () => visit(router, '', [], packageOf(tree, file), []))
+  }
+  const loose = [...callsOn.keys()].filter((router) => !router.site || !mounted.has(router.site.node))
+  const apps = loose.filter(isApp)
+  const hasApp = new Set(
+    evaluator.log
+      .filter((value) => value instanceof Unknown && isRouter(value) && isApp(value))
+      .map(({ site }) => packageOf(tree, site!.file)),
+  )
+  apps.forEach(start)
+  for (const router of loose) {
+    const sites = callsOn.get(router)!.map(({ call }) => call.site!)
+    if (isApp(router) || sites.some(({ node }) => reached.has(node))) continue
+    if (!router.site || !hasApp.has(packageOf(tree, router.site.file))) start(router)
+    else lost.push(router.site)
+  }
+  for (const { file, node } of lost) if (!reached.has(node)) findings.unresolved.push({ file, line: lineOf(node) })
+}
+
+/** Whether an unknown first argument of `use` is a path, such as `config.prefix`, and no middleware. */
+const isSetting = (value: Value) =>
+  value instanceof Unknown &&
+  /path|prefix|url|base|root|route$|^[A-Z_]+$/i.test(value.name) &&
+  (!value.args || value.name === 'get') &&
+  !value.library?.startsWith('express')
+
+/** The templates that a handler renders. Undefined when it answers with no page. */
+function viewsOf(evaluator: Evaluator, handler: Value, app: string): string[] | undefined {
+  const source = possible(evaluator, handler)
+    .flatMap((each) =>
+      each instanceof Fn ? [each, ...(each.wraps ?? [])] : each instanceof Unknown ? (each.args ?? []) : [],
+    )
+    .map((each) => (each instanceof Fn ? evaluator.textAt(each.site) : ''))
+    .join('\n')
+  if (!/\.(?:render|sendFile)\(/.test(source)) return
+  const templates = evaluator.tree
+    .under(app)
+    .filter((file) => /\.(?:html|ejs|hbs|handlebars|njk|pug|jade|mustache)$/.test(file))
+  return Array.from(source.matchAll(/\.render\(\s*['"`]([\w/.-]+)/g), (match) => posix.join('/', match[1]!)).flatMap(
+    (name) =>
+      templates
+        .filter((file) => file.endsWith(name) || file.replace(/\.\w+$/, '').endsWith(name))
+        .slice(0, 1)
+        .map((file) => posix.join(app, file)),
+  )
+}

@@ -1,0 +1,46 @@
+import { posix } from 'node:path'
+import type * as t from '@babel/types'
+import { parseCode } from '../ast.ts'
+import { exportedNames } from '../eval/modules.ts'
+import type { SourceTree } from '../tree/source-tree.ts'
+import { joinPaths } from './route.ts'
+
+const paramName = (name: string) => name.replace(/=.*/, '').replace(/\W/g, '_')
+
+/** A URL from folder names in the syntax that Next.js, SvelteKit and Nuxt share: `(group)`, `[id]`, `[[id]]`, `[...rest]`. */
+export function patternFrom(segments: string[], rest: '+' | '*'): string {
+  const converted = segments
+    .filter((segment) => !/^\([^()]*\)$/.test(segment))
+    .map((segment) =>
+      segment
+        .replace(/\[[xu]\+([\da-f]{2,5})\]/gi, (_, code) => String.fromCodePoint(Number.parseInt(code, 16)))
+        .replace(/\[\[\.\.\.([^[\]]+)\]\]/g, (_, name) => `:${paramName(name)}*`)
+        .replace(/\[\.\.\.([^[\]]*)\]/g, (_, name) => (name ? `:${paramName(name)}${rest}` : '*'))
+        .replace(/\[\[([^[\]]+)\]\]/g, (_, name) => `:${paramName(name)}?`)
+        .replace(/\[([^[\]]+)\]/g, (_, name) => `:${paramName(name)}`),
+    )
+  return joinPaths(...converted)
+}
+
+export const withoutIndex = (segments: string[]) => (segments.at(-1) === 'index' ? segments.slice(0, -1) : segments)
+
+/** The files with one of these names in each folder from `top` down through `segments`. */
+export function filesAbove(tree: SourceTree, top: string, segments: string[], names: string[]): string[] {
+  return [top, ...segments.map((_, i) => posix.join(top, ...segments.slice(0, i + 1)))]
+    .flatMap((folder) => names.map((name) => `${folder}/${name}`))
+    .filter((file) => tree.has(file))
+}
+
+export const exportsOf = (text: string, file: string): string[] =>
+  parseCode(text, file).program.body.flatMap((node: t.Statement) => exportedNames(node))
+
+export const methodsOf = (tree: SourceTree, file: string) =>
+  tree.derive(file, exportsOf)?.filter((name) => /^(?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)$/.test(name))
+
+const turnsAway = (text: string) =>
+  /\b(?:redirect|navigateTo)\(\s*(?:\d+,\s*)?(?:new URL\()?['"`][^'"`\n]{0,60}(?:log-?in|sign-?in|auth)|\berror\(\s*40[13]|\b(?:withAuth|withPageAuthRequired|require(?:User|Auth|Admin|Login|Session)\w*|auth\.protect|unauthorized)\(/i.test(
+    text,
+  )
+
+/** Those of the files that send a stranger to log in, or refuse them. */
+export const guardFiles = (tree: SourceTree, files: string[]) => files.filter((file) => tree.derive(file, turnsAway))

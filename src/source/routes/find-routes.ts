@@ -1,0 +1,75 @@
+import { posix } from 'node:path'
+import type { SourceLocation } from '../../trace/events.ts'
+import { Evaluator } from '../eval/evaluator.ts'
+import { MARKS } from '../tree/hints.ts'
+import { dependency, packageFolders, packageOf } from '../tree/packages.ts'
+import { isTestFile, type SourceTree } from '../tree/source-tree.ts'
+import { Candidates } from './candidates.ts'
+import { clientRoutes } from './client.ts'
+import { expressRoutes } from './express.ts'
+import { nextRoutes } from './next.ts'
+import { nuxtLayers, nuxtRoutes, vuePages } from './nuxt.ts'
+import { portOf } from './port.ts'
+import { remixRoutes } from './remix.ts'
+import { settle, type Findings, type Framework, type Route } from './route.ts'
+import { svelteKitRoutes } from './sveltekit.ts'
+
+export interface App {
+  /** Relative to the project, which is `.`. */
+  dir: string
+  framework: Framework
+  port?: number
+  /** Whether its routes stand after `#` in the URL. */
+  hash?: boolean
+}
+
+export interface RouteScan {
+  apps: App[]
+  routes: Route[]
+  /** Where routes are declared whose paths only run time can tell. They are left out, never guessed. */
+  unresolved: SourceLocation[]
+}
+
+/** The frameworks whose routes are files. Each is known by a config file or by a dependency. */
+const FILE_ROUTERS = [
+  { config: 'next', dependencies: ['next'], read: nextRoutes },
+  { config: 'svelte', dependencies: ['@sveltejs/kit'], read: svelteKitRoutes },
+  { config: 'nuxt', dependencies: ['nuxt', 'nuxt3', 'nuxt-edge'], read: nuxtRoutes },
+  { config: '(?:react-router|remix)', dependencies: ['@react-router/dev', '@remix-run/dev'], read: remixRoutes },
+]
+
+export function findRoutes(tree: SourceTree): RouteScan {
+  const evaluator = new Evaluator(tree)
+  const candidates = new Candidates(evaluator)
+  const findings: Findings = { routes: [], unresolved: [], hashApps: new Set() }
+  clientRoutes(evaluator, candidates, findings)
+  expressRoutes(evaluator, candidates, findings)
+
+  const packages = packageFolders(tree)
+  for (const { config, dependencies, read } of FILE_ROUTERS) {
+    const isConfig = new RegExp(`(?:^|/)${config}\\.config\\.[cm]?[jt]s$`)
+    const dirs = new Set([
+      ...tree.files.filter((file) => isConfig.test(file)).map(posix.dirname),
+      ...packages.filter((dir) => dependencies.some((name) => dependency(tree, dir, name))),
+    ])
+    if (read === nuxtRoutes) for (const dir of dirs) for (const layer of nuxtLayers(evaluator, dir)) dirs.delete(layer)
+    for (const dir of dirs) if (!isTestFile(`${dir}/`)) findings.routes = findings.routes.concat(read(evaluator, dir))
+  }
+  for (const file of candidates.marked(MARKS.clientRoutes)) {
+    const app = packageOf(tree, file)
+    const isGenerated = tree.hints(file).imports.some((name) => /^(?:vue-router\/auto|~pages$)/.test(name))
+    if (isGenerated) findings.routes.push(...vuePages(tree, posix.join(app, 'src/pages'), app, 'vue-router'))
+  }
+
+  const routes = settle(findings.routes)
+  const apps = [...new Map(routes.map((route) => [`${route.framework} ${route.app}`, route])).values()].map(
+    ({ app, framework }): App => ({
+      dir: app,
+      framework,
+      port: evaluator.attempt(app, () => portOf(evaluator, app, framework)),
+      hash: (framework !== 'express' && findings.hashApps.has(app)) || undefined,
+    }),
+  )
+  const unresolved = [...new Map(findings.unresolved.map((at) => [`${at.file}:${at.line}`, at])).values()]
+  return { apps, routes, unresolved }
+}

@@ -1,0 +1,102 @@
+import type * as t from '@babel/types'
+import { isCall, isMember, literalOf, namesOf, parseCode, piecesOf, walk, type Call } from '../ast.ts'
+import { propertyOf } from '../page/code-facts.ts'
+import { specTreeOf, type SpecNode } from '../spec-tree.ts'
+import { chainOf, commandOf, CYPRESS_COMMANDS, SELECTOR_COMMANDS, type Command } from './commands.ts'
+
+export interface Fact {
+  /**
+   * `arrival` is a URL that an assertion expects, `command` a use of a custom command, and `text` what an
+   * element is found by.
+   */
+  kind: 'visit' | 'arrival' | 'request' | 'intercept' | 'fixture' | 'command' | 'definition' | 'selector' | 'text'
+  /** `…` stands for each computed piece. */
+  text: string
+  line: number
+  /** Kept when the text is computed, so that it can be worked out from other files. */
+  node?: t.Node
+}
+
+export interface SpecFacts {
+  tree: SpecNode[]
+  facts: Fact[]
+}
+
+const textOf = (node: t.Node) =>
+  node.type === 'RegExpLiteral'
+    ? `/${node.pattern}/`
+    : piecesOf(node)
+        .map((piece) => piece ?? '…')
+        .join('')
+
+type Note = (kind: Fact['kind'], node: t.Node | null | undefined, prefix?: string) => void
+
+function readCommand(command: Command, note: Note): void {
+  const { name, call } = command
+  const [first, second] = call.arguments
+  const method = /^(?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)$/i.exec(literalOf(first) ?? '')?.[0]
+  const url = method
+    ? second
+    : (['url', 'pathname', 'path'].map((key) => propertyOf(first, key)).find(Boolean) ?? first)
+  if (name === 'visit' || name === 'request') note(name, url)
+  else if (name === 'intercept') {
+    note(name, url, `${method ?? literalOf(propertyOf(first, 'method')) ?? ''} `.trimStart())
+    note('fixture', propertyOf(call.arguments.at(-1), 'fixture'))
+  } else if (name === 'fixture') note(name, first)
+  else if (SELECTOR_COMMANDS.has(name)) note('selector', first)
+  else if (name === 'contains') {
+    const hasSelector = second && second.type !== 'ObjectExpression'
+    note('selector', hasSelector ? first : undefined)
+    note('text', hasSelector ? second : first)
+  } else if (name === 'should' || name === 'and') {
+    const isAboutUrl = /^(?:url|location|hash)$/.test(chainOf(command).at(-1)!.name)
+    if (isAboutUrl && /^(?:eq|equal|include|contain)/.test(literalOf(first) ?? '')) note('arrival', second)
+  } else if (!CYPRESS_COMMANDS.has(name)) {
+    note('command', undefined, name)
+    // Such as `cy.getBySel('save')`.
+    if (/^(?:get|find|data|by)/.test(name)) note('text', propertyOf(second, 'name') ?? first)
+  }
+}
+
+/** Playwright, Testing Library and supertest. */
+function readOtherCall(call: Call, note: Note): void {
+  const names = namesOf(call.callee)
+  const [name, [first, second]] = [names.at(-1)!, call.arguments]
+  const isHttp =
+    /^(?:get|post|put|patch|delete)$/.test(name) &&
+    isMember(call.callee) &&
+    (isCall(call.callee.object) || /^(?:request|agent|api|supertest)$/.test(names.at(-2)!))
+  if (/^Cypress\.Commands\.add(?:Query)?$/.test(names.join('.'))) note('definition', first)
+  else if (name === 'goto') note('visit', first)
+  else if (name === 'toHaveURL' || name === 'waitForURL') note('arrival', first)
+  else if (isHttp && first && textOf(first).includes('/')) note('request', first)
+  else if (name === 'locator' || (names[0] === 'page' && /^(?:click|fill|check)$/.test(name))) note('selector', first)
+  else if (/^(?:get|find|query)(?:All)?By/.test(name))
+    note('text', name.endsWith('Role') ? propertyOf(second, 'name') : first)
+}
+
+/** What a test file, a support file or a page object does. Throws a `UserError` when it does not parse. */
+export function readSpecFacts(text: string, file: string): SpecFacts {
+  const { program } = parseCode(text, file)
+  const facts: Fact[] = []
+  const known = new Map<t.Node, Command | undefined>()
+  walk(program, (node) => {
+    const note: Note = (kind, value, prefix = '') => {
+      if (!value && !prefix) return
+      const shown = prefix + (value ? textOf(value) : '')
+      const line = (isCall(node) ? node.callee : node).loc!.end.line
+      facts.push({ kind, text: shown, line, ...(shown.includes('…') && { node: value! }) })
+    }
+    const command = commandOf(node, known)
+    if (command) readCommand(command, note)
+    else if (isCall(node)) readOtherCall(node, note)
+    else if (
+      node.type === 'JSXAttribute' &&
+      node.name.name === 'initialEntries' &&
+      node.value?.type === 'JSXExpressionContainer'
+    ) {
+      if (node.value.expression.type === 'ArrayExpression') note('visit', node.value.expression.elements[0])
+    }
+  })
+  return { tree: specTreeOf(program), facts: facts.sort((a, b) => a.line - b.line) }
+}

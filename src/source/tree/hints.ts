@@ -1,0 +1,30 @@
+/** What a quick look at a file's text suggests. Hints only choose the files to parse; no result comes from them. */
+export interface Hints {
+  marks: number
+  imports: string[]
+}
+
+export const MARKS = { clientRoutes: 1, serverRoutes: 2, routeTable: 4, reexports: 8, entry: 16 } as const
+
+export const CLIENT_ROUTES =
+  /<(?:\w+\.)?(?:\w{0,40}Route|Routes|\w{0,20}Router)[\s>]|<[A-Z]\w{0,40}\s[^<>]{0,200}\bpath=|\bcreate\w{0,20}Router\b|\b(?:useRoutes|renderRoutes|addRoutes?|provideRouter|importProvidersFrom|RouterModule\.for\w+)\s*\(|\bnew \w{0,10}Router\(|\bbootstrap\s*:\s*\[|\bViteSSG\(/
+
+const SERVER_ROUTES =
+  /\bexpress\w{0,12}(?:\.default\)?)?\(|['"]express['"]\)\(|\bRouter\)?\(|\.(?:get|post|put|patch|delete|all|use|route)\(\s*['"`]\/|\.listen\(/
+
+const TESTS: [number, RegExp][] = [
+  [MARKS.clientRoutes, CLIENT_ROUTES],
+  [MARKS.serverRoutes, SERVER_ROUTES],
+  [MARKS.reexports, /\bexport\s*(?:\*|\{)|\bexport\s+\w+\s+from\b|\bimport\s*\(/],
+  [MARKS.entry, /\.(?:listen|mount|\$mount)\(|\b(?:render|createRoot|hydrate\w*|bootstrap\w+|ViteSSG)\(/],
+]
+
+export function hintsOf(text: string): Hints {
+  let marks = 0
+  for (const [mark, pattern] of TESTS) if (pattern.test(text)) marks |= mark
+  if (/\bpath['"]?\s*:/.test(text) && /\b(?:[cC]omponent|element|lazy)\s*:/.test(text)) marks |= MARKS.routeTable
+  const imports = text.matchAll(
+    /\b(?:from|import|require)\s*(?:\(\s*(?:\/\*[^*]{0,200}\*\/\s*)?)?['"`]([\w@~#$./[\]()+-]+)/g,
+  )
+  return { marks, imports: [...new Set(Array.from(imports, (match) => match[1]!))] }
+}

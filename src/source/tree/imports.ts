@@ -1,0 +1,125 @@
+import { isBuiltin } from 'node:module'
+import { posix } from 'node:path'
+import { dependency, foldersUp, manifestOf, packageFolders, packageOf } from './packages.ts'
+import type { SourceTree } from './source-tree.ts'
+
+const EXTENSIONS = ['.ts', '.tsx', '.js', '.jsx', '.mjs', '.cjs', '.mts', '.vue', '.svelte', '.json']
+const ENDINGS = ['', ...EXTENSIONS, ...EXTENSIONS.map((extension) => `/index${extension}`)]
+
+interface TsConfig {
+  extends?: string | string[]
+  compilerOptions?: { baseUrl?: string; paths?: unknown }
+}
+
+interface Aliases {
+  baseUrl?: string
+  paths?: { dir: string; map: unknown }
+}
+
+const stringsIn = (value: unknown): string[] =>
+  typeof value === 'string' ? [value] : Object.values(value ?? {}).flatMap(stringsIn)
+
+/** Where a map such as tsconfig's `paths` or a package's `exports` sends a name, the most specific entry first. */
+function mapped(map: unknown, name: string): string[] {
+  return Object.entries(map ?? {})
+    .sort(([a], [b]) => b.length - a.length)
+    .flatMap(([key, targets]) => {
+      const [before = '', after] = key.split('*')
+      if (after === undefined) return key === name ? stringsIn(targets) : []
+      if (!name.startsWith(before) || !name.endsWith(after)) return []
+      const middle = name.slice(before.length, name.length - after.length)
+      return stringsIn(targets).map((target) => target.replace('*', () => middle))
+    })
+}
+
+/** Finds the project file behind an import. It needs no node_modules and no generated config. */
+export class ImportResolver {
+  readonly #aliases = new Map<string, Aliases[]>()
+  readonly #resolved = new Map<string, string | undefined>()
+  readonly #workspaces: Map<string | undefined, string>
+
+  constructor(private readonly tree: SourceTree) {
+    this.#workspaces = new Map(packageFolders(tree).map((dir) => [manifestOf(tree, dir).name, dir]))
+  }
+
+  /** Undefined for a library, and for what is not in the project. */
+  resolve(from: string, specifier: string): string | undefined {
+    const dir = posix.dirname(from)
+    if (/^\.\.?(?:\/|$)/.test(specifier)) return this.#file(posix.join(dir, specifier))
+    if (specifier.startsWith('/')) return this.#file(posix.join('.', specifier))
+    const key = `${dir}\n${specifier}`
+    if (!this.#resolved.has(key)) this.#resolved.set(key, this.#bare(from, specifier))
+    return this.#resolved.get(key)
+  }
+
+  #file(path: string): string | undefined {
+    // TypeScript sources are imported by the name of their output.
+    for (const stem of [path.replace(/\/$/, ''), path.replace(/\.[cm]?jsx?$/, '')]) {
+      for (const ending of ENDINGS) {
+        const file = (stem + ending).replace(/^\.\//, '')
+        if (this.tree.has(file)) return file
+      }
+    }
+  }
+
+  #bare(from: string, specifier: string): string | undefined {
+    for (const path of this.#candidates(from, specifier)) {
+      const file = this.#file(path)
+      if (file && file !== from) return file
+    }
+  }
+
+  *#candidates(from: string, specifier: string): Generator<string> {
+    const { tree } = this
+    const aliases = this.#aliasesIn(posix.dirname(from))
+    for (const { baseUrl, paths } of aliases) {
+      for (const target of mapped(paths?.map, specifier)) yield posix.join(baseUrl ?? paths!.dir, target)
+    }
+    const home = packageOf(tree, from)
+    for (const target of mapped(manifestOf(tree, home).imports, specifier)) yield posix.join(home, target)
+
+    const [, name = '', subpath = ''] = /^((?:@[^/]+\/)?[^/]+)(.*)$/.exec(specifier) ?? []
+    const workspace = this.#workspaces.get(name)
+    if (workspace) {
+      const { exports, source, module, main } = manifestOf(tree, workspace)
+      const entries = [...mapped(exports, `.${subpath}`), ...(subpath ? [] : stringsIn([source, module, main]))]
+      for (const entry of [...entries, `src${subpath}`, `.${subpath}`]) {
+        yield posix.join(workspace, entry.replace(/^(?:\.\/)?(?:dist|build)\//, 'src/'))
+      }
+    }
+    if (isBuiltin(specifier) && !aliases.some(({ baseUrl }) => baseUrl)) return
+    if (/^(?:express|vue-router|react-router(?:-dom)?|path|fs)$/.test(specifier)) return
+    if (foldersUp(home).some((dir) => dependency(tree, dir, name))) return
+    for (const { baseUrl } of aliases) if (baseUrl) yield posix.join(baseUrl, specifier)
+    // An alias that only a bundler's config holds nearly always names a folder of the app: `@/x`, `~/x`, `$lib/x`.
+    const plain = specifier.replace(/^\/?[@~$#]+\/?/, '')
+    for (const folder of ['src', '.', 'app', 'client', 'src/app']) yield posix.join(home, folder, plain)
+  }
+
+  #aliasesIn(dir: string): Aliases[] {
+    let aliases = this.#aliases.get(dir)
+    if (aliases) return aliases
+    const own = ['tsconfig.json', 'tsconfig.app.json', 'jsconfig.json', 'tsconfig.base.json']
+      .map((name) => this.#readAliases(posix.join(dir, name)))
+      .filter(({ baseUrl, paths }) => baseUrl ?? paths)
+    aliases = [...own, ...(dir === '.' ? [] : this.#aliasesIn(posix.dirname(dir)))]
+    this.#aliases.set(dir, aliases)
+    return aliases
+  }
+
+  #readAliases(file: string, depth = 0): Aliases {
+    const config = depth < 8 ? this.tree.json<TsConfig>(file) : undefined
+    if (!config) return {}
+    const dir = posix.dirname(file)
+    const { baseUrl, paths } = config.compilerOptions ?? {}
+    const inherited = stringsIn([config.extends]).map((base) =>
+      this.#readAliases(posix.join(dir, base.replace(/(?:\.json)?$/, '.json')), depth + 1),
+    )
+    return Object.assign(
+      {},
+      ...inherited,
+      typeof baseUrl === 'string' && { baseUrl: posix.join(dir, baseUrl) },
+      paths && { paths: { dir, map: paths } },
+    )
+  }
+}
