@@ -75,8 +75,9 @@ export function paged<T>(
 /** Hides secrets in a reply that quotes pieces of source. `texts` are the files whose secrets the pieces may repeat. */
 export function redacted(reply: Reply, { store, env }: Context, texts: string[] = []): Reply {
   const redactor = store.secrets.redactor(env)
+  const recall = store.secrets.recaller(redactor)
   for (const text of [...texts, JSON.stringify(reply.parts)]) {
-    store.secrets.recall(redactor, text)
+    recall(text)
     redactor.learnText(text)
   }
   return { ...reply, parts: redactor.data(reply.parts), json: redactor.data(reply.json) }
