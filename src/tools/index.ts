@@ -6,10 +6,12 @@ import { dom } from './dom/tool.ts'
 import { project } from './project/tool.ts'
 import { screenshot } from './screenshot/tool.ts'
 import { source } from './source/tool.ts'
+import { timeline } from './timeline/tool.ts'
 import type { Tool } from './tool.ts'
 
 export const tools: Tool[] = [
   // One per line, in the order that clients list them.
+  timeline,
   dom,
   screenshot,
   exportTool,
