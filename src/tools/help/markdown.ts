@@ -8,7 +8,7 @@ export interface Section {
 }
 
 /** The words of a name, so that `cy.readFile()`, `Test Retries` and `test-retries` can be compared. */
-export const wordsOf = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []
+const wordsOf = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []
 
 export const sameWords = (a: string, b: string) => wordsOf(a).join('') === wordsOf(b).join('')
 

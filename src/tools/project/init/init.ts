@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs'
 import { messageOf, UserError } from '../../../platform/errors.ts'
-import { isInside, projectPath } from '../../../platform/paths.ts'
+import { builtFile, isInside, projectPath } from '../../../platform/paths.ts'
 import type { Reply } from '../../reply.ts'
 import type { ArgsOf, Context } from '../../tool.ts'
 import type { params } from '../tool.ts'
@@ -79,6 +79,9 @@ export function init(args: ArgsOf<typeof params>, { root, env, via }: Context): 
       steps.some(({ state }) => state === 'custom') && 'To replace what you wrote, remove it and run init again.',
       needGlobal.length > 0 &&
         `Left out, as only your home has a file for it: ${needGlobal.map(({ name }) => name).join(', ')}. Add --global.`,
+      args.global &&
+        isInside(root, builtFile('cli.js')) &&
+        "The entries depend on this project's install. For ones that outlive it, install cyscope globally and use that.",
       !args.global &&
         !projectCli(root) &&
         changes.some(({ command }) => command) &&
