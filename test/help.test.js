@@ -63,7 +63,12 @@ test('every page fits a reply, and what it leaves out can be asked for', async (
 test('a tool is explained in the terms of the caller', async () => {
   expect(await help('help')).toMatch(/\n {2}topic {2}[^]*In `options`.*\n {2}--offline /)
   expect((await project.cli('help', 'help')).stdout).toMatch(/^cyscope help \[topic\] \[section\]/)
-  expect(await help('init')).toContain('--no-skill')
+  expect(await help('init')).toMatch(/--no-skill[^]*guide {2}help editors/)
+  expect(await help('do')).toContain('· fill TARGET TEXT ·')
+})
+
+test("a word in a page's title finds that page", async () => {
+  expect(await help('mcp')).toMatch(/^# Editors/)
 })
 
 test.each([

@@ -17,7 +17,8 @@ type Matches = ReturnType<typeof searchGuide>
 /** Room for the lines around an excerpt. */
 const FRAME_TOKENS = 250
 
-const quoted = (words: string) => (/^[\w./-]+$/.test(words) ? words : `'${words.replace(/[`']/g, '')}'`)
+const quoted = (words: string) =>
+  /^[\w./-]+$/.test(words) ? words : `'${words.replaceAll('`', '').replaceAll("'", ' ')}'`
 
 const seeAlso = (matches: Matches) =>
   matches.length > 0 &&
@@ -25,6 +26,14 @@ const seeAlso = (matches: Matches) =>
     .slice(0, 8)
     .map(({ page, section }) => `help ${page.name}${section.level > 1 ? ` ${quoted(section.title)}` : ''}`)
     .join(' · ')}`
+
+async function stepLines(): Promise<string[]> {
+  const { verbs, usageOf } = await import('../../steps/verbs/index.ts')
+  const usages = [...verbs.keys()].map((name) =>
+    usageOf(name).replace(/ \[--timeout MS]| \[--nth N] \[--in TARGET]/g, ''),
+  )
+  return ['Steps. Each takes --timeout MS, and one with a TARGET --nth N and --in TARGET:', usages.join(' · ')]
+}
 
 function overview(guide: GuidePage[]): Reply {
   const pages = guide.map(({ name, title }) => ({ name, title }))
@@ -52,7 +61,7 @@ async function lookUp(topic: string, request: Request, guide: GuidePage[], offli
   const isApi = /^(cy|cypress|config)\./i.test(topic)
   const types = /^[\w.$]+$/.test(topic) ? readTypes(context.root, topic) : undefined
   const headings = isApi ? [] : searchGuide(guide, topic)
-  const exact = headings.find(({ section }) => sameWords(section.title, topic))
+  const exact = headings.find(({ section }) => section.level === 1 || sameWords(section.title, topic))
   const show = (match: Matches[number]) => {
     const others = headings.filter((each) => each !== match)
     return guideReply(match.page, { ...request, section: request.section ?? match.section.title }, others)
@@ -76,7 +85,7 @@ async function lookUp(topic: string, request: Request, guide: GuidePage[], offli
   )
 }
 
-const handler: Handler<typeof params> = (args: ArgsOf<typeof params & typeof commonParams>, context) => {
+const handler: Handler<typeof params> = async (args: ArgsOf<typeof params & typeof commonParams>, context) => {
   const guide = readGuide()
   const [named = '', anchor] = (args.topic ?? '').trim().split('#')
   const topic = named.replace(/\(\)$|\.md$|^docs\//g, '').replace(/^\./, 'cy.')
@@ -96,6 +105,7 @@ const handler: Handler<typeof params> = (args: ArgsOf<typeof params & typeof com
   return {
     parts: [
       ...referenceText(tool, context.via),
+      ...(tool.name === 'do' ? await stepLines() : []),
       page && `more   help ${page.name} SECTION, for: ${sections!.join(' · ')}`,
       seeAlso(related),
     ],

@@ -12,10 +12,13 @@ const wordsOf = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N
 
 export const sameWords = (a: string, b: string) => wordsOf(a).join('') === wordsOf(b).join('')
 
-/** Whether each word of `query` starts a word of `text`. */
+/** Whether each word of `query` is a word of `text` or, from four letters on, the start of one. */
 export function mentions(text: string, query: string): boolean {
   const [words, wanted] = [wordsOf(text), wordsOf(query)]
-  return wanted.length > 0 && wanted.every((each) => words.some((word) => word.startsWith(each)))
+  return (
+    wanted.length > 0 &&
+    wanted.every((each) => words.some((word) => (each.length < 4 ? word === each : word.startsWith(each))))
+  )
 }
 
 /** Without what costs tokens and says nothing: front matter, comments and the padding in tables. */
