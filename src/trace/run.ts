@@ -47,6 +47,26 @@ export interface SpecResult extends Counts {
   failure?: string
 }
 
+/** What `explore` found in an app. */
+export interface Exploration {
+  url: string
+  findings: {
+    kind: string
+    title: string
+    route: string
+    detail?: string
+    /** The `do` steps that show it again. */
+    flow: string
+    /** The step of the run's trace at which it was seen. */
+    step?: number
+    status?: 'new' | 'known'
+  }[]
+  /** The titles of earlier findings that are gone. */
+  fixed?: string[]
+  /** `tried` of a route's `controls` were used. */
+  routes: { path: string; visited: boolean; controls: number; tried: number }[]
+}
+
 /** A run of specs, or a live session, which has no specs and one `trace`. */
 export interface RunRecord {
   version: number
@@ -73,6 +93,7 @@ export interface RunRecord {
   importedFrom?: string[]
   specs: SpecResult[]
   trace?: string
+  exploration?: Exploration
 }
 
 export const COUNT_NAMES = ['passed', 'failed', 'pending', 'skipped', 'flaky'] as const
