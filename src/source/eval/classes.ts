@@ -50,4 +50,6 @@ export function initialize(fn: Fn, node: t.Class, self: Obj, args: Value[]): voi
   else if (base instanceof Fn) machine.call(base, args, self)
   setFields()
   if (constructor) runFunction(constructor, scope, args, self)
+  // A component's first state says nothing about what it renders later.
+  self.props.delete('state')
 }

@@ -8,11 +8,11 @@ import { evaluateExpression } from './expressions.ts'
 import { callLibrary } from './libraries.ts'
 import { Module } from './modules.ts'
 import { runBlock, runFunction } from './statements.ts'
-import { either, Either, Fn, isText, Obj, objectOf, possible, Ref, Unknown } from './values.ts'
+import { either, Either, Fn, isText, Obj, objectOf, possible, Ref, truthOf, Unknown } from './values.ts'
 import type { Machine, Scope, Site, Value } from './values.ts'
 
-const MAX_STEPS_PER_TASK = 1_000_000
-const MAX_STEPS = 30_000_000
+const MAX_STEPS_PER_TASK = 500_000
+const MAX_STEPS = 10_000_000
 const MAX_RECURSION = 8
 
 const readProgram = (text: string, file: string) => ({ text, body: parseCode(text, file).program.body })
@@ -73,6 +73,10 @@ export class Evaluator implements Machine {
 
   textAt({ file, node }: Site): string {
     return this.tree.derive(file, readProgram)?.text.slice(node.start!, node.end!) ?? ''
+  }
+
+  hasRead(file: string): boolean {
+    return this.#modules.has(file)
   }
 
   module(file: string): Module {
@@ -155,7 +159,8 @@ export class Evaluator implements Machine {
     const results = possible(this, callee).map((fn) => {
       if (fn instanceof Fn) return this.#run(fn, args, self ?? fn.self)
       if (!(fn instanceof Unknown)) return new Unknown()
-      return callLibrary(this, fn, args, site) ?? this.made(fn.called(args, site))
+      if (fn.name === 'Boolean') return truthOf(this.force(args[0])) ?? fn
+      return (site && callLibrary(this, fn, args, site)) ?? this.made(fn.called(args, site))
     })
     return either(results)
   }
@@ -166,6 +171,7 @@ export class Evaluator implements Machine {
     const depth = this.#running.filter((each) => each === node).length
     if (depth >= (possible(this, depth && args[0]).some(isUnknown) ? 1 : MAX_RECURSION)) return new Unknown()
     this.called.add(node)
+    fn.wasCalled = true
     this.#running.push(node)
     let result: Value
     if (!isClass(node)) result = either(runFunction(node, fn.scope, args, self))

@@ -5,11 +5,13 @@ import { evaluateJsx } from './jsx.ts'
 import { bind, itemsOf, keyIn, spreadInto } from './patterns.ts'
 import {
   either,
+  flatten,
   Fn,
   HOLE,
   isPrimitive,
   Obj,
   possible,
+  Ref,
   textOf,
   truthOf,
   Unknown,
@@ -107,11 +109,13 @@ function callFrom(node: Call, scope: Scope): Value {
     const object = machine.evaluate(callee.object, scope)
     const key = keyIn(callee, scope) ?? ''
     const args = listOf(node.arguments, scope)
+    // `import(…).then(…)` need not read the file yet.
+    if (key === 'then' && object instanceof Ref && object.exported === '*') return machine.call(args[0], [object])
     return either(possible(machine, object).map((self) => callMethod(machine, self, key, args, scope.at(node))))
   }
   const args = listOf(node.arguments, scope)
   if (callee.type === 'Import' || (callee.type === 'Identifier' && callee.name === 'require')) {
-    return either(possible(machine, args[0]).map((name) => machine.importFrom(file, textOf(name), '*', '')))
+    return either(flatten(machine, args[0]).map((name) => machine.importFrom(file, textOf(name), '*', '')))
   }
   const self = callee.type === 'Super' ? scope.lookup('this') : undefined
   return machine.call(machine.evaluate(callee, scope), args, self, scope.at(node))

@@ -2,13 +2,13 @@ import { posix } from 'node:path'
 import type Picomatch from 'picomatch'
 import { load } from '../ast.ts'
 import { itemsOf, spreadInto } from './patterns.ts'
-import { either, Fn, isText, Obj, objectOf, possible, textOf, textsOf, truthOf, Unknown } from './values.ts'
+import { either, Element, Fn, isText, nameOf, Obj, objectOf, possible, textOf, textsOf, Unknown } from './values.ts'
 import type { Machine, Site, Value } from './values.ts'
 
 // In evaluated code the project's folder is `/`, so that `__dirname` and what is joined to it name project files.
 
 /** Gives undefined when it cannot tell, and the call then stays unknown. */
-type Model = (args: Value[], machine: Machine, file: string) => Value
+type Model = (args: Value[], machine: Machine, site: Site) => Value
 
 function entriesOf(value: Value, machine: Machine): [string, Value][] | undefined {
   const options = possible(machine, value)
@@ -38,7 +38,7 @@ const readFolder: Model = ([folder, options], machine) => {
 }
 
 /** Vite's `import.meta.glob`, read as if it were eager. */
-const globImport: Model = ([patterns, options], machine, file) => {
+const globImport: Model = ([patterns, options], machine, { file }) => {
   const picomatch = load('picomatch') as typeof Picomatch
   const all = textsOf(machine, patterns)
   const ignore = all.filter((pattern) => pattern.startsWith('!')).map((pattern) => pattern.slice(1))
@@ -74,16 +74,16 @@ const MODELS = new Map<string, Model>(
       objectOf(itemsOf(pairs, { machine }).map((pair) => [textOf(machine.get(pair, '0')), machine.get(pair, '1')])),
     'Object.assign': merge,
     'Object.freeze': same,
-    'Object.defineProperty': ([object, key, about], machine) => {
+    'Object.defineProperty': ([object, key, about], machine, site) => {
       const value = machine.get(about, 'value') ?? machine.call(machine.get(about, 'get'), [])
-      return merge([object, objectOf([[textOf(key), value]])], machine, '')
+      return merge([object, objectOf([[textOf(key), value]])], machine, site)
     },
     'Array.from': (args, machine) => (args.length === 1 ? itemsOf(args[0], { machine }) : undefined),
     'Array.isArray': ([value], machine) =>
       either(possible(machine, value).map((each) => (each instanceof Unknown ? each : Array.isArray(each)))),
     'Promise.resolve': same,
     'Promise.all': same,
-    Boolean: ([value], machine) => truthOf(machine.force(value)),
+
     String: same,
     Number: same,
     parseInt: same,
@@ -96,26 +96,32 @@ const MODELS = new Map<string, Model>(
     'url-join.default': onPaths(posix.join),
     'url.fileURLToPath': same,
     'fs.readdirSync': readFolder,
-    'fs.readdir': (args, machine) => (args.at(-1) instanceof Fn ? undefined : readFolder(args, machine, '')),
+    'fs.readdir': (args, machine, site) => (args.at(-1) instanceof Fn ? undefined : readFolder(args, machine, site)),
     'meta.glob': globImport,
     'meta.globEager': globImport,
     'react.useMemo': ([compute], machine) => machine.call(compute, []),
     'react.useCallback': same,
+    'react.cloneElement': same,
+    'react.createElement': ([type, props, ...children], machine, site) => {
+      const element = new Element(site, type, nameOf(type))
+      spreadInto(element, props, { machine })
+      if (children.length > 0) element.props.set('children', children)
+      return machine.made(element)
+    },
     'lodash.cloneDeep': same,
     'lodash.merge': merge,
     'vue.markRaw': same,
-    'virtual:generated-layouts.setupLayouts': same,
   } satisfies Record<string, Model>),
 )
 
 /** The result of a call to a well-known function, or undefined for any other. */
-export function callLibrary(machine: Machine, callee: Unknown, args: Value[], site?: Site): Value {
-  const file = site?.file ?? ''
+export function callLibrary(machine: Machine, callee: Unknown, args: Value[], site: Site): Value {
+  const { file } = site
   const isContext = (value?: Unknown) => value?.name === 'context' && value.from?.from?.name === 'require'
   if (callee.name === 'keys' && isContext(callee.from)) return contextKeys(callee.from!.args!, machine, file)
   if (isContext(callee))
     return machine.importFrom(file, `./${posix.join(...texts([callee.args![0], args[0]], machine))}`, '*')
   if (callee.args || callee.from?.args) return
   const owner = callee.library?.replace(/^node:|-es$|\/(?:promises|posix)$/g, '') ?? callee.from?.name
-  return MODELS.get(owner ? `${owner}.${callee.name}` : callee.name)?.(args, machine, file)
+  return MODELS.get(owner ? `${owner}.${callee.name}` : callee.name)?.(args, machine, site)
 }

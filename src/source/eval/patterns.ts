@@ -69,8 +69,10 @@ export function bind(target: t.Node, value: Value, scope: Scope, declare: boolea
     const key = keyIn(node, scope)
     for (const object of possible(machine, machine.evaluate(node.object, scope))) {
       if (object instanceof Obj && key === undefined) object.open = true
-      else if (object instanceof Obj) object.props.set(key!, value)
-      else if (Array.isArray(object) && Number(key) <= object.length) object[Number(key)] = value
+      else if (object instanceof Obj) {
+        const isFlag = scope.doubt > 0 && typeof object.props.get(key!) === 'boolean'
+        object.props.set(key!, isFlag ? new Unknown() : value)
+      } else if (Array.isArray(object) && Number(key) <= object.length) object[Number(key)] = value
     }
   }
 }

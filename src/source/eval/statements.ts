@@ -75,7 +75,10 @@ function run(node: t.Node, scope: Scope): Jump {
       for (const { id, init } of node.declarations) {
         const value = init ? of(init) : undefined
         if (value instanceof Fn && id.type === 'Identifier') value.name ||= id.name
-        bind(id, value, scope, true)
+        // A module's flag, such as `let ready = false`, may be anything by the time that it is read.
+        const mayChange =
+          node.kind !== 'const' && (typeof value === 'boolean' || value === null) && !scope.owner('arguments')
+        bind(id, mayChange ? new Unknown() : value, scope, true)
       }
       return
     case 'ClassDeclaration':
@@ -153,6 +156,5 @@ export function runFunction(node: t.Function, outer: Scope, args: Value[], self:
     if (self instanceof Obj) self.props.set(name, scope.lookup(name))
   })
   if (node.body.type !== 'BlockStatement') return [scope.machine.evaluate(node.body, scope)]
-  runBlock(node.body.body, scope)
-  return scope.returns
+  return runBlock(node.body.body, scope) ? scope.returns : [...scope.returns, undefined]
 }

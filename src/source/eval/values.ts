@@ -52,6 +52,7 @@ export class Fn extends Obj {
   declare readonly site: Site & { node: Func | t.Class }
   name = ''
   self?: Value
+  wasCalled = false
   /** The arguments of the call that returned it: for a higher-order component, what it wraps. */
   wraps?: Value[]
   decorators: Value[] = []

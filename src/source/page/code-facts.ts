@@ -53,7 +53,7 @@ function rulesIn(value: t.Node): string[] {
     const name = keyOf(link.callee) ?? ''
     if (!/^(?:string|object|trim|coerce)$/.test(name)) rules.unshift(ruleOf(name, link.arguments[0]))
   }
-  if (/^(?:z|yup|joi|string|number)$/i.test(namesOf(isCall(link) ? link.callee : link)[0]!)) return rules
+  if (/^(?:z|zod|yup|joi|string|number)$/i.test(namesOf(isCall(link) ? link.callee : link)[0]!)) return rules
   rules.length = 0
   walk(value, (node, above) => {
     const parent = above.at(-1)

@@ -74,7 +74,8 @@ export function controlOf(tag: Tag, file: string, labels = new Map<string | unde
   if (kind !== 'field') {
     const text = kind === 'button' || kind === 'link' ? tag.text.replace(/^[…\s]+$/, '') : ''
     const label = text || fixed(tag, 'aria-label', 'title', 'label', 'value')
-    return { ...common, label, type: fixed(tag, 'type', 'href', 'to', 'routerlink') }
+    const type = fixed(tag, 'type', 'href', 'to', 'routerlink')
+    return { ...common, label, type, selector: common.selector ?? (type === 'submit' ? '[type="submit"]' : undefined) }
   }
   const item = closest(tag, (name) => /form(?:item|field)$/.test(name))
   const model = fixed(tag, 'v-model', 'v-model.trim', 'v-model:value', '[(ngmodel)]')?.split('.').at(-1)
@@ -84,7 +85,11 @@ export function controlOf(tag: Tag, file: string, labels = new Map<string | unde
   )
   return {
     ...common,
-    name: fixed(tag, 'name', 'formcontrolname') ?? fixed(item, 'name', 'prop') ?? model,
+    name:
+      fixed(tag, 'name', 'formcontrolname') ??
+      fixed(item, 'name', 'prop') ??
+      model ??
+      /.*[^…].*/.exec(tag.attributes.get('name') ?? '')?.[0],
     label: label || (fixed(tag, 'label', 'aria-label') ?? fixed(item, 'label') ?? fixed(tag, 'placeholder')),
     type: fixed(tag, 'type') ?? /select|textarea|checkbox|radio/.exec(plainName(tag.name))?.[0],
     rules,
@@ -97,15 +102,17 @@ export function controlsIn(tags: Tag[], file: string): { controls: Control[]; fo
   const controls = new Map<Tag, Control>()
   for (const tag of tags) {
     const control = controlOf(tag, file, labels)
-    const isNamed = control.kind === 'other' ? control.testId : (control.selector ?? control.name ?? control.label)
-    // An element with nothing to know it by is the inside of a shared component, and its users name it.
-    if (!isNamed) continue
-    controls.set(tag, control)
     // A wrapper such as `<FormField name="email">` and the input in it are one field.
-    const wrapper = control.kind === 'field' && closest(tag, (name) => /(?:field|formcontrol|controller)$/.test(name))
-    if (!wrapper || controls.get(wrapper)?.kind !== 'field') continue
-    control.name ??= controls.get(wrapper)!.name
-    controls.delete(wrapper)
+    const wrapper = control.kind === 'field' && closest(tag, (name) => /(?:field|controller)$/.test(name))
+    const outer = wrapper && controls.get(wrapper)
+    const isNamed = control.kind === 'other' ? control.testId : (control.selector ?? control.name ?? control.label)
+    if (outer && outer.kind === 'field') {
+      const rules = [...outer.rules!, ...control.rules!]
+      Object.assign(outer, Object.fromEntries(Object.entries(control).filter(([, value]) => value)), { rules })
+    } else if (isNamed) {
+      // An element with nothing to know it by is the inside of a shared component, and its users name it.
+      controls.set(tag, control)
+    }
   }
   const forms = new Map<Tag | undefined, Form>()
   for (const [tag, control] of controls) {

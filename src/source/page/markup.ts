@@ -89,6 +89,12 @@ export function tagsInMarkup(source: string, file: string, firstLine = 1): Tag[]
   return tags
 }
 
+/** For `t('cart.save')`, the key is the nearest thing to a label. */
+function translationKey(node: t.Node): string {
+  const key = isCall(node) && namesOf(node.callee).at(-1) === 't' && literalOf(node.arguments[0])
+  return key ? `t(${key})` : ''
+}
+
 function shown(node: t.Node): string {
   if (node.type === 'JSXExpressionContainer') return shown(node.expression)
   if (node.type === 'NumericLiteral' || node.type === 'BooleanLiteral') return String(node.value)
@@ -101,7 +107,8 @@ export function tagsInJsx(root: t.Node): Tag[] {
   const tags = new Map<t.Node, Tag>()
   walk(root, (node, above) => {
     if (node.type === 'JSXText' || node.type === 'JSXExpressionContainer') {
-      const text = node.type === 'JSXText' ? node.value : (literalOf(node.expression) ?? '')
+      const text =
+        node.type === 'JSXText' ? node.value : (literalOf(node.expression) ?? translationKey(node.expression))
       if (text.trim()) addText(tags.get(above.at(-1)!), text)
     }
     if (node.type !== 'JSXElement') return

@@ -62,9 +62,15 @@ export class PageReader {
       name === '*' ||
       !isScript(file) ||
       (stars.length === 0 && ![...names.keys()].some((each) => each.startsWith('export ')))
-    const passedOn = name === '*' ? names.get('export default') : undefined
+    // A barrel stands for all that it passes on.
+    const passedOn = [...names].filter(([each]) =>
+      units.length > 0 ? each === 'export default' : each.startsWith('export '),
+    )
     const found = isWhole
-      ? [...units.map((unit): [string, Unit] => [file, unit]), ...(passedOn ? this.#behind(file, passedOn) : [])]
+      ? [
+          ...units.map((unit): [string, Unit] => [file, unit]),
+          ...passedOn.flatMap(([, each]) => this.#behind(file, each)),
+        ]
       : target
         ? this.#behind(file, target)
         : stars.flatMap((from) => this.#behind(file, { from, name }))

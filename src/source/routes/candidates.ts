@@ -1,66 +1,82 @@
 import { posix } from 'node:path'
 import type { Evaluator } from '../eval/evaluator.ts'
 import { MARKS } from '../tree/hints.ts'
-import { manifestOf, packageOf } from '../tree/packages.ts'
+import { dependency, manifestOf, packageOf } from '../tree/packages.ts'
 import { isScript, isTestFile } from '../tree/source-tree.ts'
 
 /** How many imports may lie between a component and the routes that it renders. */
 const REACH = 3
+/** Libraries that load files which nothing imports. */
+const LOADERS = ['consign', 'express-load', 'glob', 'require-all', 'require-dir', 'require-directory']
 
-const stemOf = (path: string) =>
-  path
-    .replace(/\.(?:[cm]?[jt]sx?)$/, '')
-    .replace(/\/(?:index)?$/, '')
-    .split('/')
-    .at(-1)!
+const VENDORED = /(?:^|\/)(?:bower_components|(?:public|static)\/(?:js|libs?|vendors?|bundles))\//
+
+function stemOf(path: string): string {
+  const bare = path.replace(/(?:\/index)?(?:\.[cm]?[jt]sx?)?\/?$/, '')
+  return bare.slice(bare.lastIndexOf('/') + 1)
+}
 
 /** Chooses the few files of a project that are worth parsing for routes. */
 export class Candidates {
   readonly #scripts: string[]
   readonly #leads = new Map<string, boolean>()
-  readonly #imported = new Set<string>()
+  readonly #imported: Set<string>
 
   constructor(private readonly evaluator: Evaluator) {
     const { tree } = evaluator
-    this.#scripts = tree.files.filter((file) => isScript(file) && !isTestFile(file))
+    this.#scripts = tree.files.filter((file) => isScript(file) && !isTestFile(file) && !VENDORED.test(file))
     const specifiers = new Set<string>()
     for (const file of [...this.#scripts, ...tree.files.filter((each) => /\.(?:vue|svelte)$/.test(each))]) {
       for (const specifier of tree.hints(file).imports) specifiers.add(specifier)
     }
-    for (const specifier of specifiers) this.#imported.add(stemOf(specifier))
+    this.#imported = new Set(Array.from(specifiers, stemOf))
   }
 
-  /** Whether any import may name the file. An `index` file has too many names to tell. */
-  isImported(file: string): boolean {
-    return this.#imported.has(stemOf(file)) || /(?:^|\/)index\.\w+$/.test(file)
+  /** Whether any import may name the file or the library. An `index` file has too many names to tell. */
+  isImported(name: string): boolean {
+    return this.#imported.has(stemOf(name)) || /(?:^|\/)index\.\w+$/.test(name)
+  }
+
+  all(mark: number): string[] {
+    return this.#scripts.filter((file) => this.evaluator.tree.hints(file).marks & mark)
   }
 
   /** The files with a mark, without those that are plainly left over, such as `App.old.tsx`. */
-  marked(mark: number): string[] {
+  used(mark: number): string[] {
     const { tree } = this.evaluator
-    const files = this.#scripts.filter((file) => tree.hints(file).marks & mark)
     const isUsed = (file: string) => {
       if (this.isImported(file) || /^(?:main|app|server|root)$/i.test(stemOf(file))) return true
-      const { main, scripts } = manifestOf(tree, packageOf(tree, file))
-      return !!(tree.hints(file).marks & MARKS.entry) || JSON.stringify([main, scripts]).includes(posix.basename(file))
+      const home = packageOf(tree, file)
+      if (tree.hints(file).marks & MARKS.entry || LOADERS.some((name) => dependency(tree, home, name))) return true
+      const { main, scripts } = manifestOf(tree, home)
+      return JSON.stringify([main, scripts]).includes(posix.basename(file))
     }
+    const files = this.all(mark)
     const inUse = new Set(files.filter(isUsed).map((file) => packageOf(tree, file)))
     return files.filter((file) => isUsed(file) || !inUse.has(packageOf(tree, file)))
   }
 
-  readonly leadsToRoutes = (file: string, reach = REACH): boolean => {
+  #importsOf(file: string): string[] {
     const { tree, imports } = this.evaluator
-    if (!isScript(file)) return false
-    const hints = tree.hints(file)
-    if (hints.marks & MARKS.clientRoutes || reach === 0) return !!(hints.marks & MARKS.clientRoutes)
-    const key = `${reach}${file}`
-    if (!this.#leads.has(key)) {
-      const leads = hints.imports.some((specifier) => {
-        const target = imports.resolve(file, specifier)
-        return !!target && this.leadsToRoutes(target, reach - 1)
-      })
-      this.#leads.set(key, leads)
-    }
+    return isScript(file) ? tree.hints(file).imports.flatMap((specifier) => imports.resolve(file, specifier) ?? []) : []
+  }
+
+  reaches(from: string, to: string): boolean {
+    let files = new Set([from])
+    for (let hops = 0; hops <= REACH && !files.has(to); hops++)
+      files = new Set([...files].flatMap((file) => this.#importsOf(file)))
+    return files.has(to)
+  }
+
+  readonly leadsToRoutes = (file: string, reach = REACH): boolean => {
+    if (isScript(file) && this.evaluator.tree.hints(file).marks & MARKS.clientRoutes) return true
+    if (reach === 0) return false
+    const key = `${reach} ${file}`
+    if (!this.#leads.has(key))
+      this.#leads.set(
+        key,
+        this.#importsOf(file).some((each) => this.leadsToRoutes(each, reach - 1)),
+      )
     return this.#leads.get(key)!
   }
 }

@@ -42,18 +42,18 @@ function argumentNames({ node }: Site): string[] {
 }
 
 const isGuard = (name: string) =>
-  !/optional|controller\.|validat|limit/i.test(name) &&
+  !/optional|controller\.|validat|limit|csrf/i.test(name) &&
   (isGuardName(name.split('.').at(-1)!) || name.startsWith('auth.'))
 
 /** Express apps, with the routers that are mounted on them. */
 export function expressRoutes(evaluator: Evaluator, candidates: Candidates, findings: Findings): void {
   const { tree } = evaluator
-  const marked = candidates.marked(MARKS.serverRoutes)
+  const marked = candidates.used(MARKS.serverRoutes)
   const importsExpress = (file: string) => tree.hints(file).imports.some((name) => name.startsWith('express'))
   const servers = new Set(marked.filter(importsExpress).map((file) => packageOf(tree, file)))
   const files = marked.filter((file) => servers.has(packageOf(tree, file)))
   const isHandler = (fn: Fn) => paramNames(fn).some((name) => /^_?(?:req|res|request|response)$/.test(name))
-  sweep(evaluator, files, (fn) => !isHandler(fn) && !/<\/\w|\/>/.test(evaluator.textAt(fn.site)))
+  sweep(evaluator, files, (fn) => !isHandler(fn))
 
   const callsOn = new Map<Unknown, { call: Unknown; route?: Unknown }[]>()
   const mounted = new Set<Site['node'] | undefined>()
@@ -83,8 +83,7 @@ export function expressRoutes(evaluator: Evaluator, candidates: Candidates, find
       evaluator.spend(1)
       const [site, args] = [call.site!, call.args!]
       if (call.name === 'use') {
-        const [first] = flatten(evaluator, args[0])
-        const hasPath = args.length > 1 && (typeof first === 'string' || first instanceof RegExp || isSetting(first))
+        const hasPath = args.length > 1 && flatten(evaluator, args[0]).some(isPath)
         const routers = routersIn(args).filter((inner) => inner !== router && !above.includes(inner))
         const names = argumentNames(site)
           .slice(hasPath ? 1 : 0, routers.length > 0 ? -1 : undefined)
@@ -151,12 +150,16 @@ export function expressRoutes(evaluator: Evaluator, candidates: Candidates, find
   for (const { file, node } of lost) if (!reached.has(node)) findings.unresolved.push({ file, line: lineOf(node) })
 }
 
-/** Whether an unknown first argument of `use` is a path, such as `config.prefix`, and no middleware. */
-const isSetting = (value: Value) =>
-  value instanceof Unknown &&
-  /path|prefix|url|base|root|route$|^[A-Z_]+$/i.test(value.name) &&
-  (!value.args || value.name === 'get') &&
-  !value.library?.startsWith('express')
+/** Whether the first argument of `use` is a path and no middleware. When unsure it is, so that no prefix is lost. */
+function isPath(value: Value): boolean {
+  if (!(value instanceof Unknown)) return typeof value === 'string' || value instanceof RegExp
+  if (chainOf(value) || value.library?.startsWith('express')) return false
+  if (value.args) return /^(?:get|getOrThrow|join|replace|asString)$/.test(value.name)
+  return (
+    /path|prefix|url|base|root|version/i.test(value.name) ||
+    !(value.library || isGuardName(value.name) || /middleware/i.test(value.name))
+  )
+}
 
 /** The templates that a handler renders. Undefined when it answers with no page. */
 function viewsOf(evaluator: Evaluator, handler: Value, app: string): string[] | undefined {

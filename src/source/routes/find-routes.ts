@@ -2,10 +2,10 @@ import { posix } from 'node:path'
 import type { SourceLocation } from '../../trace/events.ts'
 import { Evaluator } from '../eval/evaluator.ts'
 import { MARKS } from '../tree/hints.ts'
-import { dependency, packageFolders, packageOf } from '../tree/packages.ts'
+import { dependency, manifestOf, packageFolders, packageOf } from '../tree/packages.ts'
 import { isTestFile, type SourceTree } from '../tree/source-tree.ts'
 import { Candidates } from './candidates.ts'
-import { clientRoutes } from './client.ts'
+import { clientRoutes } from './client/client-routes.ts'
 import { expressRoutes } from './express.ts'
 import { nextRoutes } from './next.ts'
 import { nuxtLayers, nuxtRoutes, vuePages } from './nuxt.ts'
@@ -46,16 +46,25 @@ export function findRoutes(tree: SourceTree): RouteScan {
   expressRoutes(evaluator, candidates, findings)
 
   const packages = packageFolders(tree)
+  // A library of a monorepo has the framework too, and may have a folder named `pages`.
+  const isLibrary = (dir: string) => {
+    const { exports, peerDependencies, scripts } = manifestOf(tree, dir)
+    return (
+      dir !== '.' &&
+      !!(exports ?? peerDependencies) &&
+      !/\b(?:next|nuxt|nuxi|vite|remix)\b/.test(JSON.stringify(scripts))
+    )
+  }
   for (const { config, dependencies, read } of FILE_ROUTERS) {
     const isConfig = new RegExp(`(?:^|/)${config}\\.config\\.[cm]?[jt]s$`)
     const dirs = new Set([
       ...tree.files.filter((file) => isConfig.test(file)).map(posix.dirname),
-      ...packages.filter((dir) => dependencies.some((name) => dependency(tree, dir, name))),
+      ...packages.filter((dir) => dependencies.some((name) => dependency(tree, dir, name)) && !isLibrary(dir)),
     ])
     if (read === nuxtRoutes) for (const dir of dirs) for (const layer of nuxtLayers(evaluator, dir)) dirs.delete(layer)
     for (const dir of dirs) if (!isTestFile(`${dir}/`)) findings.routes = findings.routes.concat(read(evaluator, dir))
   }
-  for (const file of candidates.marked(MARKS.clientRoutes)) {
+  for (const file of candidates.used(MARKS.clientRoutes)) {
     const app = packageOf(tree, file)
     const isGenerated = tree.hints(file).imports.some((name) => /^(?:vue-router\/auto|~pages$)/.test(name))
     if (isGenerated) findings.routes.push(...vuePages(tree, posix.join(app, 'src/pages'), app, 'vue-router'))

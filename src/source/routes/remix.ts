@@ -82,13 +82,7 @@ function configured(evaluator: Evaluator, value: Value, dir: string, parent: str
       : parent
     const relativeTo = entry instanceof Unknown ? textsOf(evaluator, entry.from?.from?.args?.[0])[0] : undefined
     const file = isText(module) ? posix.join(relativeTo ? `.${relativeTo}` : dir, module) : undefined
-    const inside = configured(
-      evaluator,
-      Array.isArray(children) ? children : [],
-      dir,
-      pattern,
-      file ? [...layouts, file] : layouts,
-    )
+    const inside = configured(evaluator, children, dir, pattern, file ? [...layouts, file] : layouts)
     return file && isText(path) ? [...inside, { pattern, file, layouts }] : inside
   })
 }

@@ -95,7 +95,8 @@ export function settle(found: Found[]): Route[] {
       }
       const key = [each.app, each.framework, path].join('\n')
       const first = routes.get(key)
-      if (!first || (first.kind === 'redirect' && kind === 'page')) routes.set(key, route)
+      if (!first || (first.kind === 'redirect' && kind === 'page' && !first.layouts.includes(route.file)))
+        routes.set(key, route)
       else if (first.methods && route.methods) {
         first.methods = union(first.methods, route.methods)
         first.guards = union(first.guards, route.guards)

@@ -7,19 +7,30 @@ export interface Hints {
 export const MARKS = { clientRoutes: 1, serverRoutes: 2, routeTable: 4, reexports: 8, entry: 16 } as const
 
 export const CLIENT_ROUTES =
-  /<(?:\w+\.)?(?:\w{0,40}Route|Routes|\w{0,20}Router)[\s>]|<[A-Z]\w{0,40}\s[^<>]{0,200}\bpath=|\bcreate\w{0,20}Router\b|\b(?:useRoutes|renderRoutes|addRoutes?|provideRouter|importProvidersFrom|RouterModule\.for\w+)\s*\(|\bnew \w{0,10}Router\(|\bbootstrap\s*:\s*\[|\bViteSSG\(/
+  /<(?:\w+\.)?(?:\w{0,40}Route|Routes|\w{0,20}Router)[\s>]|<[A-Z]\w{0,40}\s[^<>]{0,200}\bpath=|\bcreate\w{0,20}Router\b|\b(?:useRoutes|renderRoutes|addRoutes?|provideRouter|importProvidersFrom|RouterModule\.for\w+)\s*\(|\bnew \w{0,10}Router\(|\bcreateElement\(\s*\w{0,40}Route|\bbootstrap\s*:\s*\[|\bViteSSG\(/
 
 const SERVER_ROUTES =
-  /\bexpress\w{0,12}(?:\.default\)?)?\(|['"]express['"]\)\(|\bRouter\)?\(|\.(?:get|post|put|patch|delete|all|use|route)\(\s*['"`]\/|\.listen\(/
+  /\bexpress\w{0,12}(?:\.default\)?)?\(|['"]express['"]\)\(|\bRouter\)?\(|(?:[aA]pp|[sS]erver|[rR]oute[rs]?)\s*\.(?:get|post|put|patch|delete|all|use|route|listen)\(/
+
+/** A bundler's output repeats the app, and holds every library too. */
+const isBundle = (text: string) =>
+  text.length > 500_000 ||
+  text.includes('__webpack_require__(') ||
+  text.includes('code="MODULE_NOT_FOUND"') ||
+  (text.length > 5000 && text.length / text.split('\n').length > 400)
 
 const TESTS: [number, RegExp][] = [
   [MARKS.clientRoutes, CLIENT_ROUTES],
   [MARKS.serverRoutes, SERVER_ROUTES],
   [MARKS.reexports, /\bexport\s*(?:\*|\{)|\bexport\s+\w+\s+from\b|\bimport\s*\(/],
-  [MARKS.entry, /\.(?:listen|mount|\$mount)\(|\b(?:render|createRoot|hydrate\w*|bootstrap\w+|ViteSSG)\(/],
+  [
+    MARKS.entry,
+    /\.(?:listen|mount|\$mount)\(|\b(?:[rR]ender(?=\(\s*[<(])|createRoot|hydrate\w*|bootstrap\w+|ViteSSG)\(/,
+  ],
 ]
 
 export function hintsOf(text: string): Hints {
+  if (isBundle(text)) return { marks: 0, imports: [] }
   let marks = 0
   for (const [mark, pattern] of TESTS) if (pattern.test(text)) marks |= mark
   if (/\bpath['"]?\s*:/.test(text) && /\b(?:[cC]omponent|element|lazy)\s*:/.test(text)) marks |= MARKS.routeTable

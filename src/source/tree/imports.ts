@@ -46,7 +46,7 @@ export class ImportResolver {
   resolve(from: string, specifier: string): string | undefined {
     const dir = posix.dirname(from)
     if (/^\.\.?(?:\/|$)/.test(specifier)) return this.#file(posix.join(dir, specifier))
-    if (specifier.startsWith('/')) return this.#file(posix.join('.', specifier))
+    if (/^\/[^@#]/.test(specifier)) return this.#file(posix.join('.', specifier))
     const key = `${dir}\n${specifier}`
     if (!this.#resolved.has(key)) this.#resolved.set(key, this.#bare(from, specifier))
     return this.#resolved.get(key)
@@ -87,13 +87,15 @@ export class ImportResolver {
         yield posix.join(workspace, entry.replace(/^(?:\.\/)?(?:dist|build)\//, 'src/'))
       }
     }
-    if (isBuiltin(specifier) && !aliases.some(({ baseUrl }) => baseUrl)) return
     if (/^(?:express|vue-router|react-router(?:-dom)?|path|fs)$/.test(specifier)) return
-    if (foldersUp(home).some((dir) => dependency(tree, dir, name))) return
+    const isLibrary = foldersUp(home).some((dir) => dependency(tree, dir, name))
+    if (isLibrary && !subpath) return
     for (const { baseUrl } of aliases) if (baseUrl) yield posix.join(baseUrl, specifier)
+    if (isLibrary || isBuiltin(specifier)) return
     // An alias that only a bundler's config holds nearly always names a folder of the app: `@/x`, `~/x`, `$lib/x`.
     const plain = specifier.replace(/^\/?[@~$#]+\/?/, '')
     for (const folder of ['src', '.', 'app', 'client', 'src/app']) yield posix.join(home, folder, plain)
+    if (plain !== specifier) for (const dir of foldersUp(posix.dirname(from)).reverse()) yield posix.join(dir, plain)
   }
 
   #aliasesIn(dir: string): Aliases[] {

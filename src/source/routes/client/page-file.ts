@@ -1,7 +1,7 @@
-import type { Evaluator } from '../eval/evaluator.ts'
-import { Either, Element, Fn, flatten, Obj, Ref, Unknown, type Value } from '../eval/values.ts'
-import { MARKS } from '../tree/hints.ts'
-import { isScript } from '../tree/source-tree.ts'
+import type { Evaluator } from '../../eval/evaluator.ts'
+import { Either, Element, Fn, Obj, Ref, Unknown, type Value } from '../../eval/values.ts'
+import { MARKS } from '../../tree/hints.ts'
+import { isScript } from '../../tree/source-tree.ts'
 
 function firstOf(values: Value[], find: (value: Value) => string | undefined): string | undefined {
   for (const value of values) {
@@ -15,10 +15,15 @@ export function fileOf(evaluator: Evaluator, value: Value, depth = 0): string | 
   if (depth > 12) return
   const inner = (each: Value) => fileOf(evaluator, each, depth + 1)
   if (value instanceof Ref) {
-    const mayPassOn = isScript(value.file) && evaluator.tree.hints(value.file).marks & MARKS.reexports
-    const next = mayPassOn && evaluator.follow(value.exported === '*' ? new Ref(value.file, 'default') : value)
-    const isLazy = next instanceof Unknown && /^(?:lazy|loadable|defineAsyncComponent)/i.test(next.name)
-    return ((next instanceof Ref || isLazy || (next instanceof Fn && next.wraps)) && inner(next)) || value.file
+    if (!isScript(value.file) || !(evaluator.tree.hints(value.file).marks & MARKS.reexports)) return value.file
+    const passedOn = (exported: string) => {
+      const next = evaluator.follow(new Ref(value.file, exported))
+      const isLazy = next instanceof Unknown && /^(?:lazy|loadable|defineAsyncComponent)/i.test(next.name)
+      return next instanceof Ref || isLazy || (next instanceof Fn && next.wraps) ? inner(next) : undefined
+    }
+    return (
+      (value.exported === '*' ? (passedOn('default') ?? passedOn('Component')) : passedOn(value.exported)) ?? value.file
+    )
   }
   if (value instanceof Either) return firstOf(value.options.toReversed(), inner)
   if (Array.isArray(value)) return firstOf(value.toReversed(), inner)
@@ -40,16 +45,4 @@ export function fileOf(evaluator: Evaluator, value: Value, depth = 0): string | 
     ['default', 'Component', 'element', 'component', 'loader'].map((key) => value.props.get(key)),
     inner,
   )
-}
-
-/** The names of the elements that wrap a page, and with `self` the innermost too. */
-export function wrapperNames(evaluator: Evaluator, value: Value, self: boolean, depth = 0): string[] {
-  if (value instanceof Ref) return self ? [value.name] : []
-  return flatten(evaluator, depth < 12 ? value : undefined).flatMap((element) => {
-    if (element instanceof Unknown && element.args) return [element.name]
-    if (!(element instanceof Element)) return []
-    const wraps = ['children', 'component', 'element'].some((key) => element.props.has(key))
-    const inner = element.props.get('children')
-    return [...(wraps || self ? [element.name] : []), ...(inner ? wrapperNames(evaluator, inner, self, depth + 1) : [])]
-  })
 }

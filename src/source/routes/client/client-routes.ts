@@ -1,0 +1,55 @@
+import { lineOf } from '../../ast.ts'
+import type { Evaluator } from '../../eval/evaluator.ts'
+import { sweep } from '../../eval/sweep.ts'
+import { isText, nameOf, Unknown, type Site } from '../../eval/values.ts'
+import { CLIENT_ROUTES, MARKS } from '../../tree/hints.ts'
+import { packageOf } from '../../tree/packages.ts'
+import type { Candidates } from '../candidates.ts'
+import { joinPaths, type Findings } from '../route.ts'
+import { adoptDescendants, adoptTables } from './loose-ends.ts'
+import { isVueRouter, startOf, urlShape, type Start } from './starts.ts'
+import { Walks } from './walks.ts'
+
+const locationOf = ({ file, node }: Site) => ({ file, line: lineOf(node) })
+
+/** React Router, Vue Router and Angular: the routers that are told their routes in code. */
+export function clientRoutes(evaluator: Evaluator, candidates: Candidates, findings: Findings): void {
+  const { tree } = evaluator
+  const files = candidates.used(MARKS.clientRoutes)
+  sweep(evaluator, files, ({ site }) => CLIENT_ROUTES.test(evaluator.textAt(site)))
+  const chosen = new Set(files)
+  const made = evaluator.log.filter(({ site }) => site && chosen.has(site.file))
+  const has = {
+    vue: made.some((value) => value instanceof Unknown && isVueRouter(value)),
+    react: candidates.isImported('react-router') || candidates.isImported('react-router-dom'),
+  }
+
+  const walks = new Walks(evaluator, candidates)
+  const additions: Start[] = []
+  // What holds others is made after them.
+  for (const value of made.toReversed()) {
+    const start = !walks.visited.has(value) && startOf(evaluator, value, has)
+    if (start && start.under === undefined) walks.add(start)
+    else if (start) additions.unshift(start)
+  }
+  for (const start of additions) walks.add(start)
+  const lost = adoptDescendants(evaluator, candidates, walks)
+  adoptTables(evaluator, candidates, walks)
+
+  const bases = new Map<string, string>()
+  for (const value of made) {
+    const { base, hash } = urlShape(evaluator, value)
+    if (base?.startsWith('/')) bases.set(packageOf(tree, value.site!.file), base)
+    if (hash) findings.hashApps.add(packageOf(tree, value.site!.file))
+    if (nameOf(value) === 'forChild' && !walks.visited.has(value)) lost.push(value.site!)
+  }
+  for (const { start, sightings } of walks.outermost().reverse()) {
+    const app = packageOf(tree, start.site.file)
+    for (const { path, site, file = site.file, redirects, framework, guards, layouts } of sightings) {
+      if (!isText(path)) continue
+      const [pattern, kind] = [joinPaths(bases.get(app) ?? '', path), redirects ? 'redirect' : 'page'] as const
+      findings.routes.push({ pattern, file, declaredAt: locationOf(site), kind, guards, layouts, app, framework })
+    }
+  }
+  findings.unresolved.push(...[...lost, ...walks.gaps().map(({ site }) => site)].map(locationOf))
+}

@@ -1,0 +1,166 @@
+import { expect, test } from 'vitest'
+import { scanned } from './support/source-app.js'
+
+test('Vue Router: children, aliases, globbed modules and routes added later', () => {
+  const scan = scanned({
+    'vite.config.ts': `export default defineConfig(({ mode }) => ({ server: { port: 4100 } }))`,
+    'src/views/User.vue': '',
+    'src/router/modules/shop.ts': `export default { path: '/shop', component: Layout, redirect: '/shop/list',
+      children: [{ path: 'list', component: List }, { path: 'https://example.com/help' }] }`,
+    'src/router/index.ts': `import { createRouter, createWebHashHistory } from 'vue-router'
+      const modules = import.meta.glob(['./modules/**/*.ts', '!**/skip.ts'], { eager: true })
+      const routes = []
+      Object.keys(modules).forEach((key) => {
+        const found = modules[key].default || {}
+        routes.push(...(Array.isArray(found) ? found : [found]))
+      })
+      const view = (name) => () => import(\`/@/views/\${name}.vue\`)
+      const router = createRouter({ history: createWebHashHistory(), routes: [...routes,
+        { path: '/user/:id(\\\\d+)', name: 'user', component: view('User'), meta: { requiresAuth: true }, children: [
+          { path: 'posts', alias: 'articles', component: Posts }, { path: '/me', component: Me }] },
+        { path: '/:pathMatch(.*)*', component: Missing }] })
+      router.addRoute('user', { path: 'badges', component: Badges })
+      export default router`,
+    'src/router/modules/skip.ts': `export default { path: '/skipped' }`,
+  })
+  expect(scan.patterns).toBe(
+    '/:pathMatch* /me /shop /shop/list /user/:id /user/:id/articles /user/:id/badges /user/:id/posts',
+  )
+  expect(scan.at('/user/:id').file).toBe('src/views/User.vue')
+  expect(scan.at('/user/:id/badges').guards).toEqual(['requiresAuth'])
+  expect(scan.at('/:pathMatch').kind).toBe('fallback')
+  expect(scan.apps).toEqual([{ dir: '.', framework: 'vue-router', port: 4100, hash: true }])
+})
+
+test('Vue Router 3, with routes that reach it through a store', () => {
+  const scan = scanned({
+    'src/main.js': `import './permission'`,
+    'src/permission.js': `import router from './router'
+      router.beforeEach(async () => router.addRoutes(await store.dispatch('routes')))`,
+    'src/router/tables.js': `export default { path: '/table', component: Layout, children: [{ path: 'drag', component: Drag }] }`,
+    'src/router/unused.js': `export default { path: '/unused', component: Layout }`,
+    'src/router/index.js': `import Router from 'vue-router'
+      import tables from './tables'
+      export const always = [{ path: '/login', component: Login }]
+      export const byRole = [{ path: '/roles', component: Roles, meta: { roles: ['admin'] } }, tables]
+      const create = () => new Router({ mode: 'history', routes: always })
+      export default create()`,
+  })
+  expect(scan.patterns).toBe('/login /roles /table /table/drag')
+})
+
+const angular = `import { NgModule } from '@angular/core'; import { RouterModule, provideRouter } from '@angular/router'\n`
+const routing = (name, call, routes) =>
+  `${angular}const routes = ${routes}\n@NgModule({ imports: [RouterModule.${call}(routes)] }) export class ${name} {}`
+
+test('Angular modules, lazy and eager', () => {
+  const scan = scanned({
+    'angular.json': '{ "projects": { "a": { "architect": { "serve": { "options": { "port": 4300 } } } } } }',
+    'tsconfig.json': '{ "compilerOptions": { "baseUrl": "src" } }',
+    'src/main.ts': `import './app/app.module'`,
+    'src/app/app.module.ts': `${angular}import { Root } from './routing'; import { Home } from './home.module'
+      @NgModule({ imports: [Home, Root], bootstrap: [App] }) export class AppModule {}`,
+    'src/app/home.module.ts': routing('Home', 'forChild', `[{ path: 'home', component: HomePage }]`),
+    'src/app/routing.ts': routing(
+      'Root',
+      'forRoot',
+      `[{ path: 'admin', canActivate: [AuthGuard], loadChildren: () => import('app/admin/admin.module').then((m) => m.Admin) },
+        { path: 'old', loadChildren: './old.module#Old' },
+        { path: 'chat', outlet: 'side', component: Chat },
+        { path: '', redirectTo: 'home' }, { path: '**', component: Missing }]`,
+    ),
+    'src/app/old.module.ts': routing('Old', 'forChild', `[{ path: ':id', component: Page }]`),
+    'src/app/admin/admin.module.ts': `${angular}import { Routing } from './routing'
+      const modules = [Routing]
+      @NgModule({ imports: [Common, ...modules] }) export class Admin {}`,
+    'src/app/admin/routing.ts': routing(
+      'Routing',
+      'forChild',
+      `[{ path: '', component: Shell, children: [{ path: 'users', component: Users }] }]`,
+    ),
+    'src/app/unloaded/index.ts': routing('Unloaded', 'forChild', `[{ path: 'nowhere', component: Page }]`),
+  })
+  expect(scan.patterns).toBe('/ /* /admin /admin/users /home /old/:id')
+  expect(scan.at('/admin/users').guards).toEqual(['AuthGuard'])
+  expect(scan.unresolved).toMatchObject([{ file: 'src/app/unloaded/index.ts' }])
+  expect(scan.apps[0].port).toBe(4300)
+})
+
+test('standalone Angular, across the libraries of a monorepo', () => {
+  const scan = scanned({
+    'tsconfig.base.json': '{ "compilerOptions": { "paths": { "@org/books": ["libs/books/src/index.ts"] } } }',
+    'libs/books/src/index.ts': `export * from './routes'`,
+    'libs/books/src/routes.ts': `export const BOOKS = [{ path: ':isbn', loadComponent: () => import('./book').then((m) => m.Book) }]`,
+    'libs/books/src/book.ts': 'export class Book {}',
+    'apps/shop/project.json': '{}',
+    'apps/shop/src/cart.routes.ts': `export default [{ path: '', component: Cart }] satisfies Routes`,
+    'apps/shop/src/main.ts': `${angular}bootstrapApplication(App, { providers: [provideRouter([
+      { path: 'books', loadChildren: async () => (await import('@org/books')).BOOKS },
+      { path: 'cart', loadChildren: () => import('./cart.routes') }])] })`,
+  })
+  expect(scan.patterns).toBe('/books/:isbn /cart')
+  expect(scan.at('/books/:isbn')).toMatchObject({ app: 'apps/shop', file: 'libs/books/src/book.ts' })
+})
+
+test('Express in CommonJS: mounts, chains, tables and folders', () => {
+  const scan = scanned({
+    '.env.example': 'API_PREFIX=/api\nSECRET=x',
+    'views/home.ejs': '<form action="/search"><input name="q" required></form>',
+    'app.js': `const express = require('express'), fs = require('fs'), path = require('path')
+      const app = express()
+      app.get('env')
+      app.options('*', cors())
+      app.get(['/', '/home'], (req, res) => res.render('home'))
+      app.use(process.env.API_PREFIX + '/v1', limiter, require('./routes'))
+      app.use(settings.unknown, require('./routes/lost'))
+      fs.readdirSync(path.join(__dirname, 'plugins')).filter((file) => file.endsWith('.js')).forEach((file) => {
+        require(path.join(__dirname, 'plugins', file))(app, '/' + path.basename(file, '.js'))
+      })
+      db.connect().then(() => app.listen(process.env.PORT || 4000))`,
+    'routes/index.js': `const router = require('express').Router()
+      for (const { path, route } of [{ path: '/users', route: require('./users') }]) router.use(path, route)
+      module.exports = router`,
+    'routes/users.js': `const { Router } = require('express')
+      const router = (module.exports = new Router())
+      router.post('/', create)
+      router.use(requireAuth)
+      router.route('/:id').get(show).delete(remove)
+      router.get('/files/*path', list).get('/tags{/:tag}', list)
+      client.get('/not/a/route', options)`,
+    'routes/lost.js': `module.exports = require('express').Router().get('/lost', show)`,
+    'routes/index.old/index.js': `module.exports = require('express').Router().get('/unmounted', show)`,
+    'plugins/status.js': `module.exports = (app, prefix) => app.get(\`\${prefix}/now\`, show)`,
+  })
+  expect(scan.patterns).toBe(
+    '/ /api/v1/users /api/v1/users/:id /api/v1/users/files/:path+ /api/v1/users/tags/:tag? /home /status/now',
+  )
+  expect(scan.at('/api/v1/users')).toMatchObject({ methods: ['POST'], guards: [], kind: 'api' })
+  expect(scan.at('/api/v1/users/:id')).toMatchObject({ methods: ['GET', 'DELETE'], guards: ['requireAuth'] })
+  expect(scan.at('/')).toMatchObject({ kind: 'page', forms: [{ action: '/search', fields: [{ name: 'q' }] }] })
+  expect(scan.unresolved.map(({ file }) => file).sort()).toEqual(['routes/index.old/index.js', 'routes/lost.js'])
+  expect(scan.apps[0].port).toBe(4000)
+})
+
+test('Express in TypeScript: classes, factories and loaders', () => {
+  const scan = scanned({
+    'src/config.ts': `if (!process.env.DB) throw new Error('set DB'); export default { api: { prefix: '/api' } }`,
+    'src/base.ts': `import { Router } from 'express'
+      export abstract class Base { router = Router(); constructor(public path: string) { this.init() } }`,
+    'src/users.ts': `import { Base } from './base'
+      export class Users extends Base {
+        constructor() { super('/users') }
+        private init() { this.router.get(\`\${this.path}/:id(\\\\d+)\`, passport.authenticate('jwt'), this.show) }
+      }`,
+    'src/auth.ts': `import { Router } from 'express'
+      const route = Router()
+      export default (app: Router) => { app.use('/auth', route); route.post('/signin', handle) }`,
+    'src/loader.ts': `import * as express from 'express'; import config from '@/config'; import auth from './auth'
+      const api = (controllers) => { const app = express.Router(); auth(app); controllers.forEach((c) => app.use('/', c.router)); return app }
+      export default async ({ app, controllers }) => { app.use(config.api.prefix, api(controllers)) }`,
+    'src/server.ts': `import express from 'express'; import { Users } from './users'
+      async function main() { const app = express(); await (await import('./loader')).default({ app, controllers: [new Users()] }) }
+      main()`,
+  })
+  expect(scan.patterns).toBe('/api/auth/signin /api/users/:id')
+  expect(scan.at('/api/users/:id').guards).toEqual(['passport.authenticate'])
+})

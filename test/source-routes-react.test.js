@@ -1,0 +1,200 @@
+import fc from 'fast-check'
+import { expect, test } from 'vitest'
+import { scanRoutes } from '../src/source/scan.ts'
+import { scanned, sourceApp } from './support/source-app.js'
+
+const router = `import { BrowserRouter, Navigate, Redirect, Route, Routes, Switch, createBrowserRouter,
+  createRoutesFromElements, useRouteMatch, useRoutes } from 'react-router-dom'
+  import React, { lazy, useMemo } from 'react'\n`
+const page = 'export default function Page() { return <p /> }'
+
+test('objects, with paths from enums, aliases, barrels, JSON and functions', () => {
+  const scan = scanned(
+    {
+      'tsconfig.json': '{ "extends": ["missing/tsconfig", "./config/base"], /* a comment */ }',
+      'config/base.json': '\ufeff{ "compilerOptions": { "paths": { "#nav/*": ["../src/shared/nav/*"] } } }',
+      'src/shared/nav/index.ts': `export * from './other'; export * from './paths.js'`,
+      'src/shared/nav/other.ts': `export { default as docs } from './docs.json'`,
+      'src/shared/nav/docs.json': '{ "pages": ["intro", "faq"] }',
+      'src/shared/nav/paths.ts': `export enum Area { Shop = 'shop', Cart = \`\${Shop}/cart\` }
+        export namespace Admin { export const root = '/admin' }
+        export class Links { static readonly help = '/help' }
+        export const paths = Object.freeze({ item: (id = ':id') => [Area.Shop, id].join('/') } as const)`,
+      'src/pages/index.ts': `export { default as Shop } from './Shop'`,
+      'src/pages/Shop.tsx': page,
+      'src/pages/Cart.tsx': page,
+      'src/pages/Item.tsx': page,
+      'src/admin.tsx': `import { Admin } from '#nav/index'
+        export default { path: Admin.root, element: <RequireAuth />, children: [{ index: true, element: <i /> }, { path: 'users/:id?' }] }`,
+      'src/main.tsx': `${router}import { Area, Links, paths, docs } from '#nav/index'
+        import { Shop } from '@/pages'
+        import admin from './admin'
+        const Loadable = (Inner) => (props) => <React.Suspense><Inner {...props} /></React.Suspense>
+        const Cart = Loadable(lazy(() => import('./pages/Cart')))
+        const make = (client) => createBrowserRouter([
+          { element: <Frame />, children: [
+            { index: true, element: <Navigate to="shop" /> },
+            { path: Area.Shop, Component: Shop },
+            { path: Area.Cart, element: <AuthGuard><Cart /></AuthGuard> },
+            { path: paths.item(), lazy: async () => ({ Component: (await import('./pages/Item')).default }) },
+            { path: 'docs', children: docs.pages.map((path) => ({ path, element: <i /> })) },
+          ] },
+          ...(import.meta.env.DEV ? [{ path: Links.help }] : []),
+          false && { path: '/never' },
+          admin,
+          { path: '*', element: <i /> },
+        ])
+        export const App = () => <RouterProvider router={useMemo(() => make(useClient()), [])} />`,
+      'src/menu.ts': `export const menu = [{ path: '/not-a-route', component: Icon }]`,
+      'src/main.test.tsx': `${router}createBrowserRouter([{ path: '/only-in-a-test' }])`,
+    },
+    ['vite'],
+  )
+  expect(scan.patterns).toBe('/ /* /admin /admin/users/:id? /docs/faq /docs/intro /help /shop /shop/:id /shop/cart')
+  expect(scan.apps).toMatchObject([{ dir: '.', framework: 'react-router', port: 5173 }])
+  expect(scan.at('/shop').file).toBe('src/pages/Shop.tsx')
+  expect(scan.at('/shop/:id').file).toBe('src/pages/Item.tsx')
+  expect(scan.at('/shop/cart')).toMatchObject({ file: 'src/pages/Cart.tsx', guards: ['AuthGuard'] })
+  expect(scan.at('/admin/users/:id')).toMatchObject({ guards: ['RequireAuth'], params: ['id'] })
+  expect(scan.at('/').kind).toBe('redirect')
+  expect(scan.unresolved).toEqual([])
+})
+
+test('descendant routes get the path of the route above, and only that', () => {
+  const scan = scanned({
+    'src/index.jsx': `${router}import App from './App'
+      createRoot(root).render(<BrowserRouter><App /></BrowserRouter>)`,
+    'src/App.jsx': `${router}import Users from './Users'
+      import Teams from './Teams'
+      import { WithNotFound } from './WithNotFound'
+      const Admin = lazy(() => import('./Admin').then((module) => ({ default: module.Admin })))
+      export default function App() {
+        const { user, loading } = useAuth()
+        if (loading) return <Spinner />
+        return <WithNotFound>
+          <Route path="/login" element={<Login />} />
+          {user && <Route path="users/*" element={<Users />} />}
+          <Route element={<Protected />}><Route path="/admin/*" element={<Admin />} /></Route>
+          <Route path="teams/*" element={<Teams />} />
+        </WithNotFound>
+      }`,
+    'src/WithNotFound.jsx': `${router}export const WithNotFound = ({ children }) => <Routes>{children}<Route path="*" element={<i />} /></Routes>`,
+    'src/Users.jsx': `${router}export default React.memo(() => useRoutes([{ index: true }, { path: ':id' }]))`,
+    'src/Admin.jsx': `import Inner from './AdminRoutes'; export const Admin = () => <Shell><Inner /></Shell>`,
+    'src/AdminRoutes.jsx': `${router}import { WithNotFound } from './WithNotFound'
+      const tabs = [{ path: '/logs', area: 'admin' }, { path: '/signup', area: 'public' }]
+      export default () => <WithNotFound>{tabs.map(({ path, area }) => { if (area === 'admin') return <Route path={path} /> })}</WithNotFound>`,
+    'src/Teams.jsx': `import Tabs from './TeamTabs'; export default () => <Library body={Tabs} />`,
+    'src/TeamTabs.jsx': `${router}export default () => <Routes><Route path="members" element={<i />} /></Routes>`,
+    'src/App.old.jsx': `${router}export default () => <Routes><Route path="/gone" /></Routes>`,
+  })
+  expect(scan.patterns).toBe('/* /admin/* /admin/logs /login /teams/members /users /users/:id')
+  expect(scan.at('/admin/logs').guards).toEqual(['Protected'])
+})
+
+test('version 5: wrappers, classes, match.path and lists of paths', () => {
+  const scan = scanned({
+    'src/PrivateRoute.js': `${router}export default connect(pick)(({ component: Page, user, ...rest }) =>
+      <Route {...rest} render={(props) => (user ? <Page {...props} /> : <Redirect to="/login" />)} />)`,
+    'src/Topics.js': `${router}import PrivateRoute from './PrivateRoute'
+      export default function Topics() {
+        const { path } = useRouteMatch()
+        return <Switch><PrivateRoute path={\`\${path}/:topic(\\\\d+)\`} component={Topic} /></Switch>
+      }`,
+    'src/Shop.js': `${router}export default class extends React.Component {
+      state = { ready: false }
+      render() { return this.state.ready ? <Route path={this.props.match.url + '/cart'} component={Cart} /> : null }
+    }`,
+    'src/App.js': `${router}import PrivateRoute from './PrivateRoute'
+      import Topics from './Topics'
+      import Shop from './Shop'
+      class App extends React.Component {
+        render() {
+          return <BrowserRouter basename={process.env.PUBLIC_URL}><Switch>
+            <Route exact path="/(all|mine)?"><Feed /></Route>
+            <Route path={['/login', '/signin']} component={Login} />
+            <Route path="/@:user" component={Profile} />
+            <PrivateRoute path="/topics" component={Topics} />
+            <Route path="/shop" component={Shop} />
+            <Route component={NotFound} />
+          </Switch></BrowserRouter>
+        }
+      }
+      export default App`,
+  })
+  expect(scan.patterns).toBe('/ /@:user /all /login /mine /shop /shop/cart /signin /topics /topics/:topic')
+  expect(scan.at('/topics')).toMatchObject({ file: 'src/Topics.js', guards: ['PrivateRoute'] })
+  expect(scan.at('/topics').declaredAt.file).toBe('src/App.js')
+  expect(scan.unresolved).toEqual([])
+})
+
+test('a recursive helper, elements for a data router, and a basename', () => {
+  const scan = scanned({
+    'src/main.tsx': `${router}const table = [{ path: 'a', items: [{ path: 'b', items: [{ path: 'a' }] }] }, { path: 'b' }]
+      const draw = (list) => list?.map(({ path, items }) => <Route path={path} element={<i />}>{items && draw(items)}</Route>)
+      createBrowserRouter(createRoutesFromElements(<>{draw(table)}</>), { basename: '/app' })`,
+  })
+  expect(scan.patterns).toBe('/app/a /app/a/b /app/a/b/a /app/b')
+})
+
+test('a path that only run time knows is reported and not guessed', () => {
+  const scan = scanned({
+    'src/broken.tsx': `${router}<Routes><Route path="/x"`,
+    'src/main.tsx': `${router}import './broken'
+      export default () => <Routes>
+        <Route path={window.base} element={<i />}><Route path="child" /></Route>
+        <Route path="/known" />
+      </Routes>`,
+  })
+  expect(scan.patterns).toBe('/known')
+  expect(scan.unresolved).toEqual([{ file: 'src/main.tsx', line: 6 }])
+  expect(scan.skipped).toMatchObject([{ file: 'src/broken.tsx' }])
+})
+
+test('code that never ends, or grows without bound, costs only its own routes', () => {
+  const scan = scanned({
+    'src/loop.jsx': `${router}let list = [1]; for (let i = 0; i < 99; i++) list = [...list, ...list]; useRoutes(list)`,
+    'src/deep.jsx': `${router}const f = (n) => f(n + 1) + f(n + 2) + f(3) + f(4) + f(5) + f(6) + f(7); useRoutes(f(0))`,
+    'src/cycle.jsx': `${router}const a = { path: '/a', element: <i />, children: [] }; a.children.push(a); while (true) {}; useRoutes([a])`,
+    'src/main.jsx': `${router}import './loop'; import './deep'; import './cycle'; useRoutes([{ path: '/fine' }])`,
+  })
+  expect(scan.patterns).toBe('/a /fine')
+  expect(scan.skipped.map(({ file }) => file).sort()).toEqual(['src/deep.jsx', 'src/loop.jsx'])
+})
+
+test('any tree of routes is read the same as objects, as elements and as descendant components', () => {
+  const { tree } = fc.letrec((tie) => ({
+    tree: fc.uniqueArray(
+      fc.record({
+        path: fc.constantFrom('a', 'b', ':id', 'c/d'),
+        children: fc.oneof({ maxDepth: 2 }, fc.constant([]), tie('tree')),
+      }),
+      { selector: ({ path }) => path, minLength: 1, maxLength: 3 },
+    ),
+  }))
+  const paths = (list, above = '') =>
+    list.flatMap(({ path, children }) => (children.length ? paths(children, `${above}/${path}`) : `${above}/${path}`))
+  const elements = (list) =>
+    list.map(({ path, children }) => `<Route path="${path}">${elements(children)}</Route>`).join('')
+  const components = (list, name) => {
+    const routes = list.map(({ path, children }, i) =>
+      children.length ? `<Route path="${path}/*" element={<${name}${i} />} />` : `<Route path="${path}" />`,
+    )
+    const inner = list.map(({ children }, i) => (children.length ? components(children, name + i) : ''))
+    return `function ${name}() { return <Routes>${routes.join('')}</Routes> }\n${inner.join('')}`
+  }
+  const project = sourceApp({})
+  fc.assert(
+    fc.property(tree, (list) => {
+      for (const code of [
+        `useRoutes(${JSON.stringify(list)})`,
+        `export default () => <Routes>${elements(list)}</Routes>`,
+        components(list, 'App'),
+      ]) {
+        project.write({ 'main.jsx': router + code })
+        expect(scanRoutes(project.dir).routes.map(({ path }) => path)).toEqual(paths(list).sort())
+      }
+    }),
+    { seed: 7, numRuns: 40 },
+  )
+})

@@ -1,0 +1,19 @@
+import { onTestFinished } from 'vitest'
+import { scanApp } from '../../src/source/scan.ts'
+import { createProject } from './project.js'
+
+/** A project with no node_modules, which lasts for the current test. A list stands for empty files. */
+export function sourceApp(files, dependencies = []) {
+  const contents = Array.isArray(files) ? Object.fromEntries(files.map((file) => [file, ''])) : files
+  const manifest = JSON.stringify({ dependencies: Object.fromEntries(dependencies.map((name) => [name, '*'])) })
+  const project = createProject({ 'package.json': manifest, ...contents }, { modules: null })
+  onTestFinished(project.dispose)
+  return project
+}
+
+/** The scan of such a project, with `patterns` as one string and `at` to pick a route. */
+export function scanned(files, dependencies) {
+  const scan = scanApp(sourceApp(files, dependencies).dir)
+  const patterns = scan.routes.map(({ pattern }) => pattern).join(' ')
+  return { ...scan, patterns, at: (path) => scan.routes.find((route) => route.path === path) }
+}
