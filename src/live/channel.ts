@@ -48,6 +48,9 @@ export class PageChannel {
     if (tab?.crashed) throw new StepFailure('the page crashed. `reload` or `open` brings it back')
     if (targets.dialogs.isOpen)
       throw new StepFailure('a dialog is open. Answer it with `dialog accept` or `dialog dismiss`')
+    // The browser holds back calls to a page whose next document is awaited.
+    if (tab && this.frame.loading && !this.frame.parsing)
+      throw new StepFailure(`the page did not respond: its server has not answered in ${ANSWER_MS / 1000} s`)
     const stops = targets.link.pid && tab
     if (stops) void optional(tab.session.send('Runtime.terminateExecution'))
     throw new StepFailure(

@@ -28,7 +28,7 @@ export class CdpDriver implements Driver {
     readonly connected: () => Targets,
   ) {
     this.channel = new PageChannel(connected)
-    this.input = new CdpInput(this.channel)
+    this.input = new CdpInput(this.channel, () => this.page('clickMissed'))
     this.recorder = new StepRecorder(this)
   }
 
@@ -148,7 +148,8 @@ export class CdpDriver implements Driver {
     const host = URL.canParse(url) ? new URL(url).hostname : ''
     const { cookies } = await session.send('Storage.getCookies', {})
     // In a person's own browser, other sites' logins are not ours to end.
-    const isOurs = (domain: string) => !!this.connected().link.pid || `.${host}`.endsWith(domain.replace(/^\.?/, '.'))
+    const isOurs = (domain: string) =>
+      this.connected().link.isOneApp || `.${host}`.endsWith(domain.replace(/^\.?/, '.'))
     const doomed = cookies.filter(({ name, domain }) => isOurs(domain) && !keep(name))
     await Promise.all(
       doomed.map(({ name, domain, path, partitionKey }) =>
@@ -166,10 +167,10 @@ export class CdpDriver implements Driver {
     return lines.join('\n') || (diff ? 'nothing changed' : 'the page is blank')
   }
 
-  async screenshot() {
+  async screenshot(): Promise<string> {
     const { session } = this.connected().current ?? this.channel.frame
-    const { data } = await this.channel.wait(session.send('Page.captureScreenshot', { format: 'jpeg', quality: 80 }))
-    return { base64: data, mimeType: 'image/jpeg' }
+    const { data } = await this.channel.wait(session.send('Page.captureScreenshot', {}))
+    return data
   }
 
   selectorOf({ elements }: Subject) {
@@ -178,11 +179,13 @@ export class CdpDriver implements Driver {
   }
 
   async targets(): Promise<string[]> {
+    await this.connected().readTitles()
     return this.connected().lines()
   }
 
   async useTab(which: string, close: boolean): Promise<boolean> {
     const targets = this.connected()
+    await targets.readTitles()
     const tab = targets.findTab(which)
     if (!tab) return false
     if (close) {

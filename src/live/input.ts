@@ -21,7 +21,10 @@ function next<Event extends 'Page.fileChooserOpened'>(session: CdpSession, event
 }
 
 export class CdpInput implements Input {
-  constructor(readonly channel: PageChannel) {}
+  constructor(
+    readonly channel: PageChannel,
+    readonly missed: () => Promise<boolean>,
+  ) {}
 
   get #session(): CdpSession {
     return this.channel.frame.session
@@ -48,12 +51,17 @@ export class CdpInput implements Input {
     return this.#mouse({ type: 'mouseMoved', ...to })
   }
 
-  click(at: Point, { button, count }: { button: 'left' | 'right'; count: number }): Promise<void> {
+  async click(at: Point, { button, count }: { button: 'left' | 'right'; count: number }): Promise<boolean> {
+    const { frame } = this.channel
     const clicks = Array.from({ length: count }, (_, index): MouseEvent[] => [
       { type: 'mousePressed', ...at, button, buttons: button === 'left' ? 1 : 2, clickCount: index + 1 },
       { type: 'mouseReleased', ...at, button, clickCount: index + 1 },
     ])
-    return this.#mouse({ type: 'mouseMoved', ...at }, ...clicks.flat())
+    await this.#mouse({ type: 'mouseMoved', ...at }, ...clicks.flat())
+    // A page that is being left, or that opened another, has had its click.
+    const isLeft =
+      this.channel.targets().current?.frames.all().includes(frame) !== true || frame.expectedUntil > Date.now()
+    return isLeft || !(await this.missed().catch(() => false))
   }
 
   async drag(from: Point, findEnd: () => Promise<Point>): Promise<void> {
@@ -110,7 +118,7 @@ export class CdpInput implements Input {
     await this.channel.wait(this.#session.send('Input.insertText', { text }))
   }
 
-  async setFiles(files: string[], open?: () => Promise<void>): Promise<void> {
+  async setFiles(files: string[], open?: () => Promise<unknown>): Promise<void> {
     const session = this.#session
     const give = (input: { objectId?: string; backendNodeId?: number }) =>
       this.channel.wait(session.send('DOM.setFileInputFiles', { files, ...input }))

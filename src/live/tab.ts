@@ -1,5 +1,6 @@
 import type { Protocol } from 'devtools-protocol'
 import type { CdpSession } from '../cdp/session.ts'
+import { plural } from '../store/timeline/text.ts'
 import type { TabFrames } from './frames.ts'
 
 export type TargetInfo = Protocol.Target.TargetInfo
@@ -56,7 +57,7 @@ export function targetLines(targets: Target[], current: Tab | undefined): string
     [
       info.url,
       isPage(info) && info.title && JSON.stringify(info.title),
-      errors?.count && `${errors.count} errors, last: ${errors.last}`,
+      errors?.count && `${plural(errors.count, 'error')}, last: ${errors.last}`,
     ]
       .filter(Boolean)
       .join(' ')

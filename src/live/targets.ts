@@ -8,9 +8,10 @@ import type { Dialogs } from './dialogs.ts'
 import { TabFrames, type Frame } from './frames.ts'
 import type { Link } from './links/link.ts'
 import { countErrors, observe, record, type Observers } from './observe.ts'
-import { chooseTab, fitsText, isExtension, isPage, targetLines, type Tab, type Target } from './tab.ts'
+import { chooseTab, fitsText, isExtension, isPage, targetLines, type Tab, type Target, type TargetInfo } from './tab.ts'
 
 const READY_MS = 10_000
+const TITLE_POLL_MS = 100
 /** A busy worker must not hold up a check of the page. */
 const OTHERS_SETTLE_MS = 200
 
@@ -51,23 +52,35 @@ export class Targets {
     const { browser, main, resume } = this.link
     const { root } = browser
     this.#listen(root)
-    root.on('Target.targetInfoChanged', ({ targetInfo }) => {
-      for (const target of this.#targets.values())
-        if (target.info.targetId === targetInfo.targetId) target.info = targetInfo
-      this.changes.notify()
-    })
+    root.on('Target.targetInfoChanged', ({ targetInfo }) => this.#update([targetInfo]))
     this.#main = main && record(main.root, this.observers, 'main')
     const attaching = Promise.all([
       root.send('Target.setDiscoverTargets', { discover: true }),
       root.send('Target.setAutoAttach', { autoAttach: true, waitForDebuggerOnStart: !this.isGuest, flatten: true }),
     ])
     await Promise.all([attaching, within(1000, Promise.resolve(this.#main?.ready)).then(resume)])
-    await this.changes.until(() => chooseTab(this.tabs, wanted) || !this.isOpen, wanted.waitMs)
+    const deadline = Date.now() + wanted.waitMs
+    do await this.readTitles()
+    while (
+      !(await this.changes.until(() => chooseTab(this.tabs, wanted) || !this.isOpen, TITLE_POLL_MS)) &&
+      Date.now() < deadline
+    )
     const chosen = chooseTab(this.tabs, wanted)
     if (!chosen)
       throw new UserError(wanted.text ? 'No page matches --target.' : 'It shows no page.', this.lines().join('\n'))
     await this.use(chosen[0])
     return chosen[1]
+  }
+
+  #update(infos: TargetInfo[]): void {
+    for (const target of this.#targets.values())
+      target.info = infos.find(({ targetId }) => targetId === target.info.targetId) ?? target.info
+    this.changes.notify()
+  }
+
+  /** The browser does not announce a new title. */
+  async readTitles(): Promise<void> {
+    this.#update((await optional(this.link.browser.root.send('Target.getTargets', {})))?.targetInfos ?? [])
   }
 
   #listen(parent: CdpSession, tab?: Tab): void {
@@ -96,10 +109,10 @@ export class Targets {
     this.changes.notify()
   }
 
-  /** All in a browser that we started; in a person's own, only the workers of the app's origin. */
+  /** All in a browser that we started, or in Electron; in a person's own, only the workers of the app's origin. */
   #belongs({ info, tab }: Target): boolean {
     return (
-      !!this.link.pid ||
+      this.link.isOneApp ||
       (!tab && this.tabs.some((each) => each.observed && originOf(each.info.url) === originOf(info.url)))
     )
   }

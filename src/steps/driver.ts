@@ -2,7 +2,7 @@ import type { Found, PageApi } from '../recorder/live/api.ts'
 import type { Json } from '../trace/events.ts'
 import type { PageState, Subject } from '../trace/page.ts'
 import type { Keystroke } from './keys.ts'
-import type { Activity, Effects, Outcome, Result, Step } from './step.ts'
+import type { Activity, Effects, Outcome, Step } from './step.ts'
 
 export const LAST_ACTION = 'last-action'
 
@@ -16,13 +16,14 @@ export interface Input {
   /** Where the element that was found last lies in the window. */
   pointOf(found: Found): Promise<Point>
   move(to: Point): Promise<void>
-  click(at: Point, how: { button: 'left' | 'right'; count: number }): Promise<void>
+  /** False when the element had moved, and the click was kept from the app. */
+  click(at: Point, how: { button: 'left' | 'right'; count: number }): Promise<boolean>
   /** `findEnd` runs while the button is down, since a drop zone may appear only then. */
   drag(from: Point, findEnd: () => Promise<Point>): Promise<void>
   press(stroke: Keystroke): Promise<void>
   insertText(text: string): Promise<void>
   /** Gives files to the input that was found last, or to the chooser that `open` brings up. */
-  setFiles(paths: string[], open?: () => Promise<void>): Promise<void>
+  setFiles(paths: string[], open?: () => Promise<unknown>): Promise<void>
 }
 
 export interface NetworkRule {
@@ -70,7 +71,8 @@ export interface Driver {
   state(): Promise<PageState>
   clearCookies(keep: (name: string) => boolean): Promise<number>
   outline(options: { inTarget: boolean; diff: boolean }): Promise<string>
-  screenshot(): Promise<NonNullable<Result['image']>>
+  /** A PNG, in base64. */
+  screenshot(): Promise<string>
   selectorOf(subject: Subject): Pick<Outcome, 'selector' | 'through'>
   targets(): Promise<string[]>
   /** Each gives false when nothing fits `which`. */

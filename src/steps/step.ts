@@ -65,7 +65,8 @@ export interface Result {
   /** Lines below the step's line. */
   output?: string
   value?: Json
-  image?: { base64: string; mimeType: string }
+  /** A PNG, in base64. */
+  image?: string
 }
 
 export interface Outcome extends Result {

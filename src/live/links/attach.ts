@@ -33,6 +33,7 @@ export async function attachToPort({ port, inspect }: { port: number; inspect?: 
   return {
     browser,
     main,
+    isOneApp: (await browser.root.send('Browser.getVersion')).userAgent.includes('Electron/'),
     description: `port ${port}`,
     async close() {
       browser.close()

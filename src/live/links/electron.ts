@@ -56,6 +56,7 @@ export async function launchElectron(way: WayIn & { kind: 'electron' }, root: st
     browser: child.connection,
     main,
     pid: child.process.pid,
+    isOneApp: true,
     description: `electron ${basename(way.app)}${main ? '' : ' (its main process allows no inspector)'}`,
     async resume() {
       if (main) await optional(main.root.send('Runtime.runIfWaitingForDebugger'))

@@ -69,6 +69,7 @@ export async function launchBrowser(way: WayIn & { kind: 'launch' }, root: strin
   return {
     browser: connection,
     pid: child.process.pid,
+    isOneApp: true,
     description: [
       basename(program),
       /\d+/.exec(product)?.[0],

@@ -9,6 +9,8 @@ export interface Link {
   resume?(): Promise<void>
   /** Set when cyscope started it. */
   pid?: number
+  /** False for a person's own browser, whose other tabs are none of our business. */
+  isOneApp: boolean
   /** Such as `launched chromium`. */
   description: string
   /** Saves what must outlive a crash, after each call. */

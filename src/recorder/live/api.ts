@@ -50,6 +50,8 @@ export interface StepEnd {
 export interface PageApi {
   /** `explain` adds near misses, which cost time. */
   find(locator: Locator, need: Need, explain: boolean): Found | Miss
+  /** Whether the click after `find` was held back, since it would have reached another element. */
+  clickMissed(): boolean
   focus(): void
   /** Null when it has left the page. */
   isChecked(): boolean | null

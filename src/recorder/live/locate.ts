@@ -1,4 +1,5 @@
 import type { Locator, Miss, Need } from './api.ts'
+import { select } from './jquery.ts'
 import { candidates, isOnScreen, matchTiers, nameOf, roleOf } from './match.ts'
 import { nearest } from './text.ts'
 import { clip, queryAll, scopesUnder, squeeze, type Scope } from './tree.ts'
@@ -50,9 +51,9 @@ export class Finder {
       const why = at ? 'the ref is stale: its element has left the page' : 'no snap of this session gave that ref'
       return { problem: `${why}. Take a new snap`, final: true }
     }
-    if (css !== undefined && (name === undefined || /^[#.[].*[[(:]/.test(css))) {
+    if (css !== undefined && name === undefined) {
       try {
-        document.createDocumentFragment().querySelector(css)
+        select([], css)
       } catch {
         return { problem: 'this is not valid CSS. To find by text, use text:NAME', final: true }
       }

@@ -1,5 +1,6 @@
 import { computeAccessibleName, getRole } from 'dom-accessibility-api'
 import type { Locator, Need } from './api.ts'
+import { select } from './jquery.ts'
 import { contains, isVisible, queryAll, squeeze, type Scope } from './tree.ts'
 
 const CONTROLS =
@@ -55,6 +56,10 @@ export const isOnScreen = (element: Element, need: Need) =>
 
 const innermost = (elements: Element[]) => elements.filter((each, index) => !contains(each, elements[index + 1]))
 
+const NOT_TEXT = 'head,script,style,noscript'
+const textOf = (element: Element) =>
+  squeeze((element.querySelector(NOT_TEXT) ? (element as HTMLElement).innerText : element.textContent) ?? '')
+
 /** The elements that hold `text` in any letter case, or have it as a label. Parents come before their children. */
 function holding(scopes: Scope[], text: string): Element[] {
   const lower = text.toLowerCase()
@@ -62,7 +67,7 @@ function holding(scopes: Scope[], text: string): Element[] {
   const left = scopes.flatMap((scope) => ('tagName' in scope ? [scope] : [...scope.children])).reverse()
   for (let element = left.pop(); element; element = left.pop()) {
     if (
-      element.matches('head,script,style,noscript') ||
+      element.matches(NOT_TEXT) ||
       !squeeze(element.textContent ?? '')
         .toLowerCase()
         .includes(lower)
@@ -83,7 +88,7 @@ export function candidates(scopes: Scope[], { role }: Locator, need: Need): Elem
 
 function byCss(scopes: Scope[], css: string | undefined): Element[] {
   try {
-    return css ? queryAll(scopes, css) : []
+    return css ? select(scopes, css) : []
   } catch {
     // It was only one way to read the target.
     return []
@@ -106,7 +111,7 @@ export function* matchTiers(scopes: Scope[], locator: Locator, need: Need): Gene
     role
       ? []
       : [
-          ...holding(scopes, name).map((element) => ({ element, names: [squeeze(element.textContent ?? '')] })),
+          ...holding(scopes, name).map((element) => ({ element, names: [textOf(element)] })),
           ...queryAll(scopes, '[aria-label],[alt],[title]').map((element) => ({
             element,
             names: ['aria-label', 'alt', 'title'].map((attribute) => squeeze(element.getAttribute(attribute) ?? '')),

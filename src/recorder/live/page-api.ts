@@ -3,6 +3,7 @@ import type { PageRecorder } from '../page-recorder.ts'
 import { isSensitiveName } from '../../trace/sensitive.ts'
 import type { PageApi } from './api.ts'
 import { selectOptions, startFill } from './fields.ts'
+import { guardClick } from './guard.ts'
 import { describe, Finder } from './locate.ts'
 import { nameOf } from './match.ts'
 import { controlFor, obstacle, pointOn } from './ready.ts'
@@ -41,6 +42,12 @@ const isBlank = () =>
 /** `capture` has the page's changes sent along with the answer. */
 export function createPageApi(documentId: string, recorder: PageRecorder, timers: Timers, capture: () => void) {
   let target: Element | undefined
+  let endGuard: (() => boolean) | undefined
+  const clickMissed = () => {
+    const missed = !!endGuard?.()
+    endGuard = undefined
+    return missed
+  }
   let linesBefore: string[] | undefined
   const finder = new Finder({
     idOf: (element) => recorder.idOf(element),
@@ -65,10 +72,13 @@ export function createPageApi(documentId: string, recorder: PageRecorder, timers
       capture()
       if (isBlocked) return { ...point, subject }
       target = element
+      clickMissed()
+      if (need === 'click' || need === 'check') endGuard = guardClick(element)
       const value =
         need === 'value' ? ((element as HTMLInputElement).value ?? (element as HTMLElement).innerText) : undefined
       return { subject, point, secret: isSecretField(element), checked: isChecked(element), isFileInput, value }
     },
+    clickMissed,
     focus: () => (target as HTMLElement).focus(),
     isChecked: () => (target?.isConnected ? isChecked(target) : null),
     startFill: (value) => startFill(target as HTMLElement, value),
@@ -116,6 +126,7 @@ export function createPageApi(documentId: string, recorder: PageRecorder, timers
     endStep(wasAction) {
       const changes = wasAction && linesBefore ? changesBetween(linesBefore, visibleLines(document)) : undefined
       linesBefore = undefined
+      clickMissed()
       timers.follow(false)
       capture()
       return { url: location.href, title: document.title, changes }

@@ -1,6 +1,7 @@
 import type { Step } from '../step.ts'
 import { verbs } from '../verbs/index.ts'
 import { withReferences } from './params.ts'
+import { HTTP_METHOD } from './parse.ts'
 
 const ESCAPES: Record<string, string> = { '\n': 'n', '\r': 'r', '\t': 't' }
 
@@ -18,11 +19,16 @@ export function formatStep({ verb, args, flags = {}, env = {} }: Step): string {
   const word = (text: string, isCode = false) => {
     const written = withReferences(text, isCode, env)
     const quoted = quote(written)
-    return isCode && quoted === written && /[^\w.]/.test(written) ? `'${written.replaceAll('\\', '\\\\')}'` : quoted
+    const isMisread = isCode ? /[^\w.]/.test(written) : HTTP_METHOD.test(written) && !!definition.flags?.method
+    return quoted === written && isMisread ? `'${written.replaceAll('\\', '\\\\')}'` : quoted
   }
   return [
     verb,
     ...args.map((arg, index) => word(arg, index === codeAt)),
-    ...Object.entries(flags).map(([name, value]) => (value === true ? `--${name}` : `--${name} ${word(value)}`)),
+    ...Object.entries(flags).map(([name, value]) =>
+      value === true
+        ? `--${name}`
+        : `--${name} ${name === 'method' ? quote(withReferences(value, false, env)) : word(value)}`,
+    ),
   ].join(' ')
 }

@@ -7,7 +7,7 @@ import { Scanner, SyntaxFault } from './scanner.ts'
 export const MAX_STEPS = 10_000
 export const MAX_SOURCE_LENGTH = 2_000_000
 
-const HTTP_METHOD = /^(?:get|head|post|put|patch|delete|options)$/i
+export const HTTP_METHOD = /^(?:get|head|post|put|patch|delete|options)$/i
 
 /** What people type first, coming from other tools. */
 const SYNONYMS: Record<string, string> = {

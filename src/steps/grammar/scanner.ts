@@ -113,10 +113,12 @@ export class Scanner {
       this.offset = offset
     }
     const open: number[] = []
+    // Without the words before it, a slash at its start begins a regular expression.
+    const rest = this.source.slice(offset)
     while (this.#char && (open.length > 0 || !(this.#atStepEnd() || (this.#char === '-' && atFlag())))) {
       const char = this.#char
-      CODE_LITERAL.lastIndex = this.offset
-      const literal = CODE_LITERAL.exec(this.source)?.[0]
+      CODE_LITERAL.lastIndex = this.offset - offset
+      const literal = CODE_LITERAL.exec(rest)?.[0]
       if (!literal && ('\'"`'.includes(char) || this.source.startsWith('/*', this.offset))) {
         throw new SyntaxFault('This string or comment is never closed.', this.offset)
       }

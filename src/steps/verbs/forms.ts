@@ -1,10 +1,9 @@
 import { keyOf, parseKeystroke } from '../keys.ts'
 import { fileOf } from './navigation.ts'
-import { pointAt } from './pointer.ts'
+import { clickOn } from './pointer.ts'
 import { find, isMiss, tryFind, until, type Verb, type Verbs } from './verb.ts'
 
 const MAX_TYPED = 2000
-const LEFT_CLICK = { button: 'left', count: 1 } as const
 
 const setChecked = (wanted: boolean): Verb => ({
   kind: 'action',
@@ -12,9 +11,7 @@ const setChecked = (wanted: boolean): Verb => ({
   rest: 'text',
   async run(step, context) {
     const { driver } = context
-    const found = await find(context, step, 'check')
-    if (found.checked === wanted) return { note: 'as it was' }
-    await driver.input.click(await driver.input.pointOf(found), LEFT_CLICK)
+    if (!(await clickOn(context, step, 'check', ({ checked }) => checked !== wanted))) return { note: 'as it was' }
     // A box that has left the page, such as a finished item's, has done its work.
     await until(
       context,
@@ -95,7 +92,7 @@ export const formVerbs: Verbs = {
       const { input } = context.driver
       const files = step.args.slice(1).map((path) => fileOf(context, path))
       const { isFileInput } = await find(context, step, 'file')
-      const openChooser = async () => input.click(await pointAt(context, step, 'click'), LEFT_CLICK)
+      const openChooser = () => clickOn(context, step, 'click')
       await input.setFiles(files, isFileInput ? undefined : openChooser)
     },
   },

@@ -1,39 +1,58 @@
+import type { Found } from '../../recorder/live/api.ts'
 import type { Step } from '../step.ts'
-import { find, flag, type PageContext, type Verb, type Verbs } from './verb.ts'
+import { find, flag, isMiss, tryFind, until, type PageContext, type Verb, type Verbs } from './verb.ts'
 
 const SCROLL_AMOUNT = /^(?:top|bottom|[+-]?\d{1,8})$/i
 
-export async function pointAt(context: PageContext, step: Step, need: 'click' | 'hover') {
-  return context.driver.input.pointOf(await find(context, step, need))
+async function pointAt(context: PageContext, step: Step) {
+  return context.driver.input.pointOf(await find(context, step, 'hover'))
 }
 
-const click = (count: number): Verb => ({
+/** Clicks the step's element, and aims again if the page shifted. Gives false when `isNeeded` spared the click. */
+export function clickOn(
+  context: PageContext,
+  step: Step,
+  need: 'click' | 'check',
+  isNeeded?: (found: Found) => boolean,
+) {
+  const { driver } = context
+  const how = { button: flag(step, 'right') ? 'right' : 'left', count: step.verb === 'dblclick' ? 2 : 1 } as const
+  return until<boolean>(context, async (last) => {
+    const found = await tryFind(context, step, need, last)
+    if (isMiss(found)) return found
+    if (isNeeded?.(found) === false) return false
+    return (
+      (await driver.input.click(await driver.input.pointOf(found), how)) || {
+        problem: 'it moves away from the pointer',
+      }
+    )
+  })
+}
+
+const click: Verb = {
   kind: 'action',
   args: 'TARGET',
   rest: 'text',
   flags: { right: '' },
-  async run(step, context) {
-    const button = flag(step, 'right') ? 'right' : 'left'
-    await context.driver.input.click(await pointAt(context, step, 'click'), { button, count })
-  },
-})
+  run: async (step, context) => void (await clickOn(context, step, 'click')),
+}
 
 export const pointerVerbs: Verbs = {
-  click: click(1),
-  dblclick: click(2),
+  click,
+  dblclick: click,
   hover: {
     kind: 'action',
     args: 'TARGET',
     rest: 'text',
-    run: async (step, context) => context.driver.input.move(await pointAt(context, step, 'hover')),
+    run: async (step, context) => context.driver.input.move(await pointAt(context, step)),
   },
   drag: {
     kind: 'action',
     args: 'TARGET ONTO',
     async run(step, context) {
       const onto = { verb: step.verb, args: step.args.slice(1) }
-      const findEnd = () => pointAt({ ...context, use() {} }, onto, 'hover')
-      await context.driver.input.drag(await pointAt(context, step, 'hover'), findEnd)
+      const findEnd = () => pointAt({ ...context, use() {} }, onto)
+      await context.driver.input.drag(await pointAt(context, step), findEnd)
     },
   },
   scroll: {

@@ -1,38 +1,46 @@
-import { writeFileSync } from 'node:fs'
-import { join } from 'node:path'
 import { LiveSessions, type LiveResult } from '../../live/sessions.ts'
 import { UserError } from '../../platform/errors.ts'
-import { projectPath } from '../../platform/paths.ts'
 import { loadSteps } from '../../steps/flows.ts'
 import { quote } from '../../steps/grammar/format.ts'
 import { verbs } from '../../steps/verbs/index.ts'
+import { joinWords } from '../../store/timeline/text.ts'
+import { shownPath } from '../out-file.ts'
+import type { Reply } from '../reply.ts'
+import { fitForModel } from '../screenshot/image.ts'
 import type { Context, Handler } from '../tool.ts'
+import { keepImage } from './refresh.ts'
 import { renderResult } from './render.ts'
 import type { params } from './tool.ts'
 
 /** Many MCP clients give up on a call after a minute. */
 const MCP_LIMIT_MS = 45_000
 
+const isVerbWord = (word: string) => [...verbs.keys()].some((name) => name.split(' ')[0] === word)
+
 /** Several arguments are a step each, unless they are the words of one step, as in `cyscope do click "Save as"`. */
 function sourceOf(given: string[]): string {
-  const [first = '', ...rest] = given
-  const isVerb = (word: string) => [...verbs.keys()].some((name) => name.split(' ')[0] === word)
-  const isOneStep =
-    rest.length > 0 && isVerb(first) && (verbs.get(first)?.args?.[0] ?? (verbs.has(first) ? '[' : 'A')) !== '['
-  if (isOneStep || (rest.length > 0 && !isVerb(rest[0]!.trim().split(/[\s;]/)[0]!) && isVerb(first)))
-    return [first, ...rest.map(quote)].join(' ')
-  return given.join('\n')
+  const [first = '', second, ...rest] = given
+  const startsStep = (text: string) => isVerbWord(text.trim().split(/[\s;]/)[0]!)
+  const standsAlone = verbs.has(first) && !/^[^[]/.test(verbs.get(first)!.args ?? '')
+  const isOneStep = second !== undefined && isVerbWord(first) && !(standsAlone && startsStep(second))
+  return isOneStep ? [first, ...[second, ...rest].map(quote)].join(' ') : given.join('\n')
 }
 
-/** A terminal shows no image, so it gets a file. */
-function saveImages({ outcomes, runId }: LiveResult, { root, store }: Context): void {
+/** A terminal shows no image, so it gets the path of a file. */
+async function imagesOf({ outcomes, runId }: LiveResult, context: Context): Promise<Reply['images']> {
+  const images = []
   for (const outcome of outcomes) {
     if (!outcome.image) continue
-    const file = join(store.runDir(runId!), `step-${outcome.n}.jpg`)
-    writeFileSync(file, outcome.image.base64, 'base64')
-    outcome.note = [outcome.note, projectPath(root, file)].filter(Boolean).join(' ')
-    delete outcome.image
+    const png = Buffer.from(outcome.image, 'base64')
+    if (context.via === 'mcp')
+      images.push({ base64: (await fitForModel(png)).png.toString('base64'), mimeType: 'image/png' })
+    else
+      outcome.note = joinWords(
+        outcome.note,
+        shownPath(context, keepImage(context.store, runId!, `step-${outcome.n}`, png)),
+      )
   }
+  return images
 }
 
 const handler: Handler<typeof params> = async ({ steps: given = [], app, timeout, headed }, context) => {
@@ -51,10 +59,10 @@ const handler: Handler<typeof params> = async ({ steps: given = [], app, timeout
     onOutcome: ({ durationMs }) =>
       ++done < steps.length && durationMs > 1000 && context.progress(`step ${done + 1} of ${steps.length}`),
   })
-  if (via === 'cli') saveImages(result, context)
+  const images = await imagesOf(result, context)
   const reply = renderResult(result, steps.length)
   if (limit?.aborted)
     reply.parts.push('limit  a call over MCP ends after 45 s. The session is still open: send the remaining steps')
-  return reply
+  return { ...reply, images }
 }
 export default handler

@@ -1,9 +1,34 @@
+import { writeFileSync } from 'node:fs'
+import { join } from 'node:path'
 import type { RunRecord } from '../../trace/run.ts'
+import type { Store } from '../../store/store.ts'
 import type { Host } from '../host.ts'
 
-/** Before a live session's trace is read, adds the page as it is now. Other runs cost nothing. */
+/** The sessions' code is loaded only for a run that one of them is writing. */
+async function sessionsWriting(host: Host, run: RunRecord) {
+  if (run.kind !== 'live' || run.state !== 'running' || run.pid !== process.pid) return undefined
+  return host.use((await import('../../live/sessions.ts')).LiveSessions)
+}
+
+/** Before a live session's trace is read, adds the page as it is now. */
 export async function refreshIfLive(host: Host, run: RunRecord, options?: { state?: boolean }): Promise<void> {
-  if (run.kind !== 'live' || run.state !== 'running' || run.pid !== process.pid) return
-  const { LiveSessions } = await import('../../live/sessions.ts')
-  await host.use(LiveSessions).refresh(run.runId, options)
+  await (await sessionsWriting(host, run))?.refresh(run.runId, options)
+}
+
+export function keepImage(store: Store, runId: string, name: string, png: Buffer): string {
+  const file = join(store.runDir(runId), `${name}.png`)
+  writeFileSync(file, png)
+  return file
+}
+
+/** What a live session shows now. Undefined for any other run. */
+export async function screenshotIfLive(host: Host, run: RunRecord) {
+  const session = (await sessionsWriting(host, run))?.ofRun(run.runId)
+  if (!session) return undefined
+  const png = Buffer.from(await session.driver.screenshot(), 'base64')
+  return {
+    png,
+    file: keepImage(host.store, run.runId, 'now', png),
+    caption: session.log.redactor.text(session.driver.url),
+  }
 }

@@ -113,18 +113,18 @@ export function renderResult(result: LiveResult, total: number): Reply {
     image: undefined,
     subject: undefined,
   }))
-  const common = { json: { ok: !failed, runId, url, steps }, images: outcomes.flatMap(({ image }) => image ?? []) }
+  const json = { ok: !failed, runId, url, steps }
   const passed = outcomes.filter(({ failure }) => !failure)
   if (!failed) {
     const faults = passed.filter(({ effects }) => effects && faultLines(effects, origin).length > 0).length
     const verdict = faults > 0 ? `OK, but ${plural(faults, 'action')} caused errors (!)` : 'OK'
-    return { ...common, parts: [verdict, { data: passedLines(passed, origin, new Set()).join('\n') }] }
+    return { json, parts: [verdict, { data: passedLines(passed, origin, new Set()).join('\n') }] }
   }
   const evidence = failureLines(failed, result, origin)
   const before = passedLines(passed, origin, new Set(evidence.map((line) => line.trim())))
   const { couldNotRun } = failed.failure!
   return {
-    ...common,
+    json,
     exit: couldNotRun ? 2 : 1,
     parts: [
       joinWords(couldNotRun ? 'ERROR' : 'FAILED', `at step ${outcomes.length} of ${total}`, runId && `· run ${runId}`),

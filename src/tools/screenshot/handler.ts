@@ -3,6 +3,7 @@ import { basename } from 'node:path'
 import { UserError } from '../../platform/errors.ts'
 import { insideProject } from '../../platform/paths.ts'
 import { resolveTarget } from '../../store/target.ts'
+import { screenshotIfLive } from '../do/refresh.ts'
 import { shownPath, writeOut } from '../out-file.ts'
 import type { Reply } from '../reply.ts'
 import type { ArgsOf, Context, Handler } from '../tool.ts'
@@ -50,6 +51,8 @@ const handler: Handler<typeof params> = async (args, context) => {
     const parts = [`${saved.length} saved`, { data: listing(saved) }, 'more   screenshot --name PATH']
     return { parts: saved.length ? parts : [none], json: { screenshots: saved } }
   }
+  const now = !name && (await screenshotIfLive(context.host, resolveTarget(context.store, args).run))
+  if (now) return present(now, args, context)
   const { path, test } = name ? await oneSaved(context, target, name) : savedFor(resolveTarget(context.store, args))
   const file = insideProject(context.root, path)
   const stats = statSync(file, { throwIfNoEntry: false })
