@@ -6,6 +6,8 @@ import type { RunRecord } from '../../trace/run.ts'
 
 const amount = z.number().check(z.nonnegative())
 const count = z.int().check(z.nonnegative())
+/** Cypress leaves it out for a test that it could not time. */
+const duration = z.catch(amount, 0)
 const matching = (pattern: RegExp) => string().check(z.regex(pattern))
 /** Replies show these outside the fence, so they must stay one short line. */
 const remark = z.pipe(
@@ -30,11 +32,11 @@ const test = object({
   failure,
   title: array(string()),
   state: z.enum(['passed', 'failed', 'pending', 'skipped']),
-  durationMs: amount,
+  durationMs: duration,
   attempts: array(
     object({
       state: z.enum(['passed', 'failed', 'pending']),
-      durationMs: amount,
+      durationMs: duration,
       trace,
       error: optional(error),
       screenshots: optional(array(string())),
@@ -48,7 +50,7 @@ const record = object({
   kind: z.enum(['test', 'live']),
   state: z.enum(['running', 'finished', 'cancelled', 'timed-out', 'crashed']),
   startedAt: amount.check(z.lte(2 ** 43)),
-  durationMs: amount,
+  durationMs: duration,
   mode: optional(z.enum(['warm', 'cold'])),
   cypressVersion: optional(remark),
   browser: optional(remark),
@@ -65,7 +67,7 @@ const record = object({
   specs: array(
     object({
       spec: matching(/^[^\0\r\n]{1,1000}$/),
-      durationMs: amount,
+      durationMs: duration,
       passed: count,
       failed: count,
       pending: count,
