@@ -19,6 +19,7 @@ export class Host {
   readonly #closing = new AbortController()
   /** Fires when the host is told to end. */
   readonly closing = this.#closing.signal
+  readonly #chores: (() => void)[] = []
   readonly #services = new Map<unknown, Service>()
 
   /** `lasting` is false when the host ends with the call, so that preparing for a next one is waste. */
@@ -35,6 +36,22 @@ export class Host {
     return this.#services.get(Class) as S
   }
 
+  /** Does the work after the reply has gone, and before the host ends. It may fail without harm. */
+  later(work: () => void): void {
+    this.#chores.push(work)
+    setTimeout(() => this.doChores(), 30).unref()
+  }
+
+  doChores(): void {
+    for (const chore of this.#chores.splice(0)) {
+      try {
+        chore()
+      } catch {
+        // What it would have kept is worked out again when it is needed.
+      }
+    }
+  }
+
   get busy(): boolean {
     return [...this.#services.values()].some((service) => service.busy)
   }
@@ -48,5 +65,6 @@ export class Host {
     const services = [...this.#services.values()]
     this.#services.clear()
     await Promise.allSettled(services.map(async (service) => service.close()))
+    this.doChores()
   }
 }

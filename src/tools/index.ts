@@ -4,6 +4,8 @@ import { help } from './help/tool.ts'
 import { doTool } from './do/tool.ts'
 import { dom } from './dom/tool.ts'
 import { project } from './project/tool.ts'
+import { results } from './results/tool.ts'
+import { run } from './run/tool.ts'
 import { screenshot } from './screenshot/tool.ts'
 import { source } from './source/tool.ts'
 import { timeline } from './timeline/tool.ts'
@@ -11,6 +13,8 @@ import type { Tool } from './tool.ts'
 
 export const tools: Tool[] = [
   // One per line, in the order that clients list them.
+  run,
+  results,
   timeline,
   dom,
   screenshot,

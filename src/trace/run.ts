@@ -85,6 +85,8 @@ export interface RunRecord {
   request?: { [key: string]: Json }
   /** Short remarks for the reply, such as why it ran cold. */
   notes?: string[]
+  /** Why it could not go on, such as a plugin that threw. `detail` is text from outside. */
+  error?: { message: string; detail?: string }
   /** Set by `run --shard`: its place from 1, the specs that it was given, and how many all shards have together. */
   shard?: { index: number; total: number; specs: string[]; suiteSize?: number }
   /** Why the run is not the whole suite, such as a shard missing from an import. Such a run is never a pass. */

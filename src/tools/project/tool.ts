@@ -1,7 +1,12 @@
 import { defineTool, type Params } from '../tool.ts'
 
 export const params = {
-  action: { type: 'string', positional: true, choices: ['status', 'stop', 'init', 'import'], help: 'Default: status' },
+  action: {
+    type: 'string',
+    positional: true,
+    choices: ['status', 'config', 'cancel', 'stop', 'init', 'import'],
+    help: 'Default: status',
+  },
   files: { type: 'list', positional: true, path: 'any', help: 'Archives to import' },
   yes: { type: 'boolean', rare: true, help: 'init: make the changes without asking' },
   global: { type: 'boolean', rare: true, help: "init: register in the user's own files, for all projects. CLI only" },

@@ -1,0 +1,61 @@
+import type { CdpSession } from '../../cdp/session.ts'
+import type { Probes } from '../../cdp/probes/registry.ts'
+import type { Plan } from '../../recorder/cypress/messages.ts'
+import type { RunWriter, TraceWriter } from '../../store/writer.ts'
+import type { SpecResult, TestResult } from '../../trace/run.ts'
+import type { ResolvedConfig } from '../config-process/protocol.ts'
+
+/** A test that waits at its failure, with its page as it was. */
+export interface HeldTest {
+  spec: SpecResult
+  test: TestResult
+  trace: TraceWriter
+  /** The runner's tab, and the browser's debug port. */
+  page: CdpSession
+  port: number
+}
+
+export interface LedgerHooks {
+  probes?: Probes
+  /** The record has changed. */
+  onChange?(): void
+  /** Throws unless the app can be reached. */
+  requireApp?(config: ResolvedConfig): Promise<void>
+  /** Called before each spec, with the runner's tab. The result is called after the spec. */
+  aroundSpec?(page: CdpSession): Promise<() => Promise<unknown>>
+  /** The test goes on when the promise settles. */
+  onFailure?(held: HeldTest): Promise<void>
+  /** The project's files that a spec's bundles were made from. */
+  onSpecEnd?(spec: SpecResult, imports: string[] | undefined, config: ResolvedConfig): void
+}
+
+/** One run, as each Cypress that works on it sees it. */
+export class Ledger {
+  #tests = 0
+  #failures = 0
+
+  constructor(
+    readonly root: string,
+    readonly writer: RunWriter,
+    readonly signal: AbortSignal,
+    readonly plan: Plan,
+    readonly hooks: LedgerHooks = {},
+  ) {}
+
+  nextTestId = () => `t${++this.#tests}`
+  nextFailureId = () => `f${++this.#failures}`
+
+  note(text: string): void {
+    this.writer.record.notes = [...new Set([...(this.writer.record.notes ?? []), text])]
+  }
+
+  learnConfig(config: ResolvedConfig): void {
+    this.writer.redactor.learnNamed(config.env)
+    this.writer.record.baseUrl ??= config.baseUrl ?? undefined
+  }
+
+  changed(): void {
+    this.writer.save()
+    this.hooks.onChange?.()
+  }
+}

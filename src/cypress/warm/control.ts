@@ -1,0 +1,14 @@
+export const CONTROL_KEY = 'cyscope.control'
+
+/** What `runner.page.ts` offers in the runner page. */
+export interface RunnerControl {
+  check(): boolean
+  /** Starts the plan's spec, with bundles that the server has to ask for anew. */
+  start(supportFile: string | null): void
+  /** Clears the storage of the origins that the last test visited. */
+  clearOtherOrigins(): Promise<void>
+  /** Takes away what a spec left in the page and the browser. False when the page needs a reload too. */
+  clean(allSessions: boolean): Promise<boolean>
+  /** Sends a command on Cypress's own CDP connection. */
+  sendCdp(command: string, params: object): Promise<unknown>
+}

@@ -1,0 +1,202 @@
+import { EventEmitter, once } from 'node:events'
+import { basename } from 'node:path'
+import { within } from '../../cdp/session.ts'
+import { Stamps } from '../../platform/stamps.ts'
+import { debugPortOf, RunnerBrowser } from '../browser.ts'
+import type { RunDetails } from '../cold.ts'
+import type { LifecycleEvent, Outcome, ResolvedConfig } from '../config-process/protocol.ts'
+import type { Launch } from '../launch.ts'
+import { CypressProcess } from '../process.ts'
+import type { Ledger } from '../recording/ledger.ts'
+import { Places } from '../recording/places.ts'
+import type { SpecRecorder } from '../recording/spec.ts'
+import { startError } from '../start-errors.ts'
+import { CRASH, CYPRESS_ENDED, type Trouble } from '../trouble.ts'
+import { RunnerPage } from './runner-page.ts'
+import { coldByConfig, envChanges, isStartupVariable, startupFiles } from './sameness.ts'
+
+const PARK_MS = 90_000
+const CLEAN_MS = 90_000
+/** Cypress's server and the compiler grow a little with each spec. */
+const SPECS_BEFORE_RECYCLING = 400
+
+/** A warm run would not be the same as a cold one. The message says why in a few words. */
+export class NeedsCold extends Error {}
+
+/** The spec that is running. */
+export interface Turn {
+  recorder: SpecRecorder
+  handle(event: LifecycleEvent, args: unknown[]): Promise<Outcome>
+}
+
+export const never = new Promise<never>(() => {})
+
+/**
+ * A `cypress run` that never ends. Its runner asks for `before:spec` each time that it is about to load a spec, and
+ * between specs gets no answer: it is parked.
+ */
+export class WarmCypress {
+  readonly places: Places
+  process!: CypressProcess
+  config!: ResolvedConfig
+  details!: RunDetails
+  browser?: RunnerBrowser
+  turn?: Turn
+  /** The variables that differ from those it started with. `cy.exec` still has the old ones. */
+  changedVariables: string[] = []
+  specsRun = 0
+  /** False from when a run takes it until that run has ended. */
+  isIdle = false
+  #page?: Promise<RunnerPage>
+  readonly #events = new EventEmitter().setMaxListeners(0)
+  readonly #stamps: Stamps[]
+  #cleaning: Promise<unknown> = Promise.resolve()
+  #trouble?: Trouble
+  #isParked = false
+  #canRefresh: boolean
+
+  constructor(readonly launch: Launch) {
+    this.places = new Places(launch.root)
+    this.#stamps = [new Stamps(startupFiles(launch), Infinity)]
+    this.#canRefresh = launch.testingType === 'e2e'
+  }
+
+  get isUsable(): boolean {
+    return !this.#trouble && this.specsRun < SPECS_BEFORE_RECYCLING
+  }
+
+  /** Resolves when Cypress has read its config and would begin its run. */
+  async boot(ledger: Ledger): Promise<void> {
+    const { launch } = this
+    const booted = once(this.#events, 'booted')
+    const refuse = (error: unknown) => this.#events.listenerCount('error') && this.#events.emit('error', error)
+    // Drawing the command log is a large part of a test's time, and nobody sees it.
+    const hidesLog = !launch.options.headed && !(parseInt(launch.install.version ?? '') < 13)
+    this.process = await CypressProcess.start(
+      launch,
+      { exit: false, quiet: true, ...(hidesLog && { runnerUi: false }) },
+      {
+        configured: async (config) => {
+          this.config = config
+          ledger.learnConfig(config)
+          const reason = coldByConfig(config)
+          if (reason) refuse(new NeedsCold(reason))
+          else if (launch.testingType === 'e2e') await ledger.hooks.requireApp?.(config).catch(refuse)
+          return { warm: true, overrides: config.video ? { video: false } : undefined }
+        },
+        handle: (event, args) => this.#handle(event, args, ledger.hooks.probes),
+        served: (file, bundle) => this.places.served(file, bundle),
+        devServerStarted: (canRefresh) => void (this.#canRefresh = canRefresh),
+      },
+    )
+    void this.process.ended.then((ending) => {
+      this.#fail(CYPRESS_ENDED)
+      this.browser?.close()
+      refuse(startError(ending))
+    })
+    if (this.#trouble) await this.process.kill()
+    await booted
+    if (!this.#canRefresh) throw new NeedsCold('this dev server may serve old code')
+    if (this.details.browser?.family !== 'chromium') throw new NeedsCold(this.details.browser?.name ?? 'this browser')
+    this.#stamps.push(new Stamps([this.details.browser.path], Infinity))
+  }
+
+  async #handle(event: LifecycleEvent, args: unknown[], probes: Ledger['hooks']['probes']): Promise<Outcome> {
+    if (event === 'before:run') {
+      this.details = args[0] as RunDetails
+      this.#events.emit('booted')
+      // The project's own `before:run` comes before the browser's launch.
+      await once(this.#events, 'launch')
+      return {}
+    }
+    if (event.endsWith(':browser:launch')) {
+      if (event === 'before:browser:launch' && this.browser) this.#fail(CRASH)
+      const outcome = await this.process.router.call('invoke', event, args)
+      if (!this.browser) this.#observe(debugPortOf(args, outcome.value, this.process.electronPort), probes)
+      return outcome
+    }
+    if (this.turn) return this.turn.handle(event, args)
+    if (event !== 'before:spec') return {}
+    this.#isParked = true
+    this.#events.emit('parked')
+    return never
+  }
+
+  #observe(port: number | undefined, probes: Ledger['hooks']['probes']): void {
+    if (port === undefined) return
+    this.browser = new RunnerBrowser(port, {
+      root: this.launch.root,
+      scripts: ['cypress.page.js', 'runner.page.js'],
+      probes,
+      sink: () => this.turn?.recorder.trace,
+      onMessage: (message, page) => this.turn?.recorder.receive(message, page),
+      onCrash: () => this.#fail(CRASH),
+    })
+    void this.browser.connection.then((connection) => connection?.closed.then(() => this.#fail(CRASH)))
+  }
+
+  #fail(trouble: Trouble): void {
+    this.#trouble ??= trouble
+    this.#events.emit('trouble', this.#trouble)
+  }
+
+  /** Resolves when this Cypress can run no more, unless `until` comes first. */
+  async untilTrouble(until: AbortSignal): Promise<Trouble> {
+    return this.#trouble ?? (await once(this.#events, 'trouble', { signal: until }).catch(() => never))[0]
+  }
+
+  /** The runner, parked and clean. The first call launches the browser. */
+  async page(): Promise<RunnerPage> {
+    await this.#cleaning
+    return (this.#page ??= this.#openPage())
+  }
+
+  async #openPage(): Promise<RunnerPage> {
+    const nextPark = async () => void (await once(this.#events, 'parked'))
+    this.#events.emit('launch')
+    if (!this.#isParked) await within(PARK_MS, nextPark())
+    const session = this.#isParked && (await this.browser?.runner())
+    const page = session && new RunnerPage(session, nextPark)
+    if (page && (await page.open().catch(() => false))) return page
+    throw new NeedsCold('an unknown runner page')
+  }
+
+  /** Works in the background: the next spec waits for it, the reply does not. */
+  clean(after: Parameters<RunnerPage['clean']>[0]): void {
+    const cleaning = this.page().then((page) => within(CLEAN_MS, page.clean(after)))
+    const over = new AbortController()
+    this.#cleaning = Promise.race([cleaning.catch(() => false), this.untilTrouble(over.signal).then(() => false)])
+      .then((isClean) => (isClean ? undefined : this.close()))
+      .finally(() => over.abort())
+  }
+
+  async isClean(): Promise<boolean> {
+    await this.#cleaning
+    return !this.#trouble
+  }
+
+  /** Readies it for a run with fresh plugins. Returns why it cannot serve that run, if so. */
+  async refresh(launch: Launch): Promise<string | undefined> {
+    const { env, ...wanted } = launch
+    const { env: firstEnv, ...started } = this.launch
+    if (JSON.stringify(wanted) !== JSON.stringify(started)) return 'other options'
+    const changes = envChanges(firstEnv, env)
+    this.changedVariables = Object.keys(changes)
+    const variable = this.changedVariables.find((name) => isStartupVariable(name) || launch.testingType !== 'e2e')
+    if (variable) return `${variable} changed`
+    const file = this.#stamps.map((stamps) => stamps.changed()).find(Boolean)
+    if (file) return `${basename(file)} changed`
+    if (!this.isUsable) return 'it had ended'
+    const [reason, isClean] = await Promise.all([
+      this.process.router.call('refresh', changes).catch(() => 'it had ended'),
+      this.isClean(),
+    ])
+    return isClean ? reason : 'it had ended'
+  }
+
+  async close(): Promise<void> {
+    this.#fail(CYPRESS_ENDED)
+    this.browser?.close()
+    await this.process?.kill()
+  }
+}

@@ -1,0 +1,77 @@
+import { within, type CdpSession } from '../../cdp/session.ts'
+import { CONTROL_KEY, type RunnerControl } from './control.ts'
+import { undoOf } from './overrides.ts'
+
+const RELOAD_MS = 60_000
+/** The runner keeps a few megabytes of each spec until it reloads. */
+const HEAP_GROWTH_BYTES = 80_000_000
+
+/** The runner's tab between specs. */
+export class RunnerPage {
+  readonly #origins = new Set<string>()
+  #home = ''
+  #freshHeap = 0
+
+  /** `nextPark` resolves when the runner next waits to be let into a spec. */
+  constructor(
+    readonly session: CdpSession,
+    private readonly nextPark: () => Promise<void>,
+  ) {
+    session.on('Page.frameNavigated', ({ frame: { url } }) => {
+      if (/^https?:/.test(url)) this.#origins.add(new URL(url).origin)
+    })
+  }
+
+  async call<Name extends keyof RunnerControl>(name: Name, ...args: Parameters<RunnerControl[Name]>) {
+    const control = `window[Symbol.for(${JSON.stringify(CONTROL_KEY)})]`
+    return this.#evaluate<Awaited<ReturnType<RunnerControl[Name]>>>(`${control}.${name}(...${JSON.stringify(args)})`)
+  }
+
+  async #evaluate<T>(expression: string): Promise<T> {
+    const options = { expression, awaitPromise: true, returnByValue: true }
+    const { result, exceptionDetails } = await this.session.send('Runtime.evaluate', options)
+    if (exceptionDetails) throw new Error(exceptionDetails.exception?.description ?? exceptionDetails.text)
+    return result.value
+  }
+
+  /** Whether this runner can be driven. */
+  async open(): Promise<boolean> {
+    this.#home = await this.#evaluate('location.href')
+    this.#freshHeap = await this.#heap()
+    return this.call('check')
+  }
+
+  #heap = async () => (await this.session.send('Runtime.getHeapUsage')).usedSize
+
+  async #hasGrown(): Promise<boolean> {
+    const isOver = async () => (await this.#heap()) > this.#freshHeap + HEAP_GROWTH_BYTES
+    if (!(await isOver())) return false
+    await this.session.send('HeapProfiler.collectGarbage')
+    return isOver()
+  }
+
+  /** Makes the browser as a cold run would find it for the next spec. False when that takes a new browser. */
+  async clean(after: { automations: string[]; usesTop: boolean; endsRun: boolean }): Promise<boolean> {
+    const undo = undoOf(after.automations)
+    if (!undo) return false
+    for (const [command, params] of undo) await this.call('sendCdp', command, params)
+    const home = new URL(this.#home).origin
+    const hasLeft = (await this.#evaluate('location.origin')) !== home
+    if ([...this.#origins].some((origin) => origin !== home))
+      await within(
+        3000,
+        this.call('clearOtherOrigins').catch(() => {}),
+      )
+    const isClean = await this.call('clean', after.endsRun)
+    // On another origin, the next spec would skip the reload that a cold run has, and its hooks would run less often.
+    if (hasLeft || !isClean || after.usesTop || (after.endsRun && (await this.#hasGrown()))) {
+      const parked = this.nextPark().then(() => true)
+      await this.#evaluate(`history.replaceState(history.state, '', ${JSON.stringify(new URL(this.#home).hash)})`)
+      await (hasLeft ? this.session.send('Page.navigate', { url: this.#home }) : this.session.send('Page.reload', {}))
+      if (!(await within(RELOAD_MS, parked))) return false
+      await this.call('clean', after.endsRun)
+    }
+    this.#origins.clear()
+    return true
+  }
+}

@@ -1,0 +1,33 @@
+import { resolve } from 'node:path'
+import { findCypress, requireConfig, type Launch } from '../../cypress/launch.ts'
+import type { Settings } from '../../platform/settings.ts'
+import type { TestingType } from '../../source/find-specs.ts'
+import type { ArgsOf, Context } from '../tool.ts'
+import { parsePairs } from './pairs.ts'
+import type { params } from './tool.ts'
+
+export type RunArgs = ArgsOf<typeof params>
+export type LaunchArgs = Pick<RunArgs, 'browser' | 'headed' | 'configFile' | 'config' | 'env'>
+
+const orNothing = <T extends object>(values: T) => (Object.keys(values).length ? values : undefined)
+
+/** Cypress's own flag takes `a=1,b=2`. No setting's name has a comma or an equals sign, so here that is safe to split. */
+const splitSettings = (text: string) => (/^\w+=[^"[{]*$/.test(text) ? text.split(/,(?=[a-z]\w+=)/) : [text])
+
+/** How Cypress is to start for a call: its flags over the project's settings. */
+export function launchFor(args: LaunchArgs, { root, env }: Pick<Context, 'root' | 'env'>, settings: Settings) {
+  const install = findCypress(root)
+  const configFile = args.configFile ?? (settings.configFile && resolve(root, settings.configFile))
+  requireConfig(root, configFile)
+  const { specPattern, supportFile, screenshotsFolder, projectId, baseUrl } = settings
+  const fromSettings = JSON.parse(JSON.stringify({ specPattern, supportFile, screenshotsFolder, projectId, baseUrl }))
+  const browser = args.browser ?? settings.browser
+  const options = {
+    browser: browser && (/[\\/]/.test(browser) ? browser : browser.toLowerCase()),
+    headed: args.headed,
+    configFile,
+    config: orNothing({ ...fromSettings, ...parsePairs('--config', args.config?.flatMap(splitSettings)) }),
+    env: orNothing(parsePairs('--env', args.env)),
+  }
+  return (testingType: TestingType): Launch => ({ root, install, testingType, env: { ...env }, options })
+}
