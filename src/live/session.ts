@@ -106,7 +106,10 @@ export class LiveSession {
       this.log.run.save()
       if (way.kind === 'launch') return link.description
       if (way.kind === 'electron')
-        await targets.changes.until(() => !/^(?:about:blank)?$/.test(this.driver.url) && !targets.frame().parsing, 5000)
+        await targets.changes.until(
+          () => !/^(?:about:blank|:)?$/.test(this.driver.url) && !targets.frame().parsing,
+          5000,
+        )
       return `${link.description}, on ${this.driver.url} since ${reason}`
     } catch (error) {
       targets.stop()

@@ -57,7 +57,7 @@ export async function launchElectron(way: WayIn & { kind: 'electron' }, root: st
     main,
     pid: child.process.pid,
     isOneApp: true,
-    description: `electron ${basename(way.app)}${main ? '' : ' (its main process allows no inspector)'}`,
+    description: `Electron app ${basename(way.app)}${main ? '' : ' (its main process allows no inspector)'}`,
     async resume() {
       if (main) await optional(main.root.send('Runtime.runIfWaitingForDebugger'))
       if (main) void optional(main.root.send('Runtime.evaluate', { expression: REPORT_UNCAUGHT }))
