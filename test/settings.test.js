@@ -53,6 +53,7 @@ test.each([
   ['{ "baseURL": "x" }', 'unknown key "baseURL". Did you mean "baseUrl"?'],
   ['{ "ignore": [{ "patern": "x" }] }', 'unknown key "ignore.0.patern". Did you mean "pattern"?'],
   ['{ "retention": { "whatever": 1 } }', 'The keys are runs, megabytes.'],
+  ['{ "apps": { "shop": { "prot": 1 } } }', 'Did you mean "port"?'],
   ['{ "timeout": "60" }', '"timeout" must be of type number'],
   ['{ "timeout": 0 }', '"timeout" must be more than 0'],
   ['{ "ignore": [{}] }', 'needs either "text" or "pattern"'],

@@ -5,7 +5,7 @@ import { join } from 'node:path'
 import { messageOf, UserError } from './errors.ts'
 
 /** A short name for a project, the same in every process. */
-export const projectHash = (root: string) => createHash('sha256').update(root).digest('hex').slice(0, 16)
+const projectHash = (root: string) => createHash('sha256').update(root).digest('hex').slice(0, 16)
 
 function cacheHome(): string {
   if (process.env.XDG_CACHE_HOME) return process.env.XDG_CACHE_HOME
