@@ -48,7 +48,8 @@ async function time(call) {
   return Math.round(performance.now() - start)
 }
 
-console.log('| 5,000 files, 500 routes | First scan | After one edit (median) |\n| --- | --- | --- |')
+console.log('| 5,000 files, 500 routes | First scan | After an edit to a page | After an edit to the router |')
+console.log('| --- | --- | --- | --- |')
 for (const [via, action] of [
   ['CLI', 'routes'],
   ['MCP', 'routes'],
@@ -58,12 +59,15 @@ for (const [via, action] of [
   const server = via === 'MCP' && (await project.mcp())
   const call = async () =>
     server ? (await server.call('source', { action })).text : (await project.cli('source', action)).stdout
-  const first = await time(call)
-  const again = []
-  for (let edit = 0; edit < EDITS; edit++) {
-    appendFileSync(join(project.dir, edit % 2 ? 'src/main.tsx' : 'src/feature7/Part0.tsx'), `\n// edit ${edit}`)
-    again.push(await time(call))
+  const times = [await time(call)]
+  for (const file of ['src/feature7/Part0.tsx', 'src/main.tsx']) {
+    const again = []
+    for (let edit = 0; edit < EDITS; edit++) {
+      appendFileSync(join(project.dir, file), `\n// edit ${edit}`)
+      again.push(await time(call))
+    }
+    times.push(again.sort((a, b) => a - b)[EDITS >> 1])
   }
-  console.log(`| \`source ${action}\`, ${via} | ${first} ms | ${again.sort((a, b) => a - b)[EDITS >> 1]} ms |`)
+  console.log(`| \`source ${action}\`, ${via} | ${times.map((ms) => `${ms} ms`).join(' | ')} |`)
   await project.dispose()
 }

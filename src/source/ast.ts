@@ -42,13 +42,16 @@ export function parseCode(text: string, file: string): t.File {
   throw new UserError(`${file} does not parse. Fix its syntax and try again.`, messageOf(fault))
 }
 
-const NOT_CODE = new Set(['loc', 'extra', 'typeAnnotation', 'typeParameters', 'typeArguments', 'returnType', 'errors'])
+const NOT_CODE = new Set(
+  'type start end loc extra closingElement typeAnnotation typeParameters typeArguments returnType'.split(' '),
+)
+const LEAVES = new Set('Identifier JSXIdentifier JSXText StringLiteral NumericLiteral TemplateElement'.split(' '))
 
-export function childrenOf(node: t.Node): t.Node[] {
+function childrenOf(node: t.Node): t.Node[] {
   const children: t.Node[] = []
   for (const key in node) {
-    const value = node[key as keyof t.Node] as unknown as t.Node | (t.Node | null)[] | null
-    if (typeof value !== 'object' || !value || NOT_CODE.has(key)) continue
+    const value = !NOT_CODE.has(key) && (node[key as keyof t.Node] as unknown as t.Node | (t.Node | null)[] | null)
+    if (typeof value !== 'object' || !value) continue
     if (!Array.isArray(value)) {
       if (value.type) children.push(value)
     } else for (const item of value) if (item?.type) children.push(item)
@@ -59,13 +62,16 @@ export function childrenOf(node: t.Node): t.Node[] {
 /** Visits in source order, with the nodes above each, outermost first. Returning false skips a node's inside. */
 export function walk(root: t.Node, visit: (node: t.Node, above: readonly t.Node[]) => boolean | void): void {
   const above: t.Node[] = []
-  const stack: [t.Node, number][] = [[root, 0]]
-  for (let next = stack.pop(); next; next = stack.pop()) {
-    const [node, depth] = next
-    above.length = depth
-    if (visit(node, above) === false) continue
-    above.push(node)
-    for (const child of childrenOf(node).reverse()) stack.push([child, depth + 1])
+  // An undefined entry marks the end of the node that is last in `above`.
+  const stack: (t.Node | undefined)[] = [root]
+  while (stack.length > 0) {
+    const node = stack.pop()
+    if (!node) above.pop()
+    else if (visit(node, above) !== false && !LEAVES.has(node.type)) {
+      above.push(node)
+      stack.push(undefined)
+      for (const child of childrenOf(node).reverse()) stack.push(child)
+    }
   }
 }
 

@@ -14,15 +14,35 @@ export interface AppScan extends RouteScan {
 
 export const skippedIn = (tree: SourceTree) => [...tree.skipped].map(([file, reason]) => ({ file, reason }))
 
-/** A project's files and routes. With a store, the next process reads only the files that have changed. */
+const MAX_UNSAVED_HINTS = 50
+
+interface SavedScan {
+  version: string
+  consulted: string[]
+  fingerprint: string
+  skipped: [file: string, reason: string][]
+  scan: RouteScan
+}
+
+/** A project's files and routes. With a store, the next call redoes only what an edit since then can have changed. */
 export function scanRoutes(root: string, store?: Store): RouteScan & { tree: SourceTree } {
-  const tree = new SourceTree(root, () => {
-    const saved = store?.readState<{ version: string; hints: SavedHints }>('source-hints')
-    return (saved?.version === version && saved.hints) || {}
-  })
-  const scan = findRoutes(tree)
-  if (tree.hintsChanged) store?.writeState('source-hints', { version, hints: tree.hintsToSave() })
-  return { ...scan, tree }
+  const read = <T>(name: string) => {
+    const state = store?.readState<T & { version?: string }>(name)
+    return state?.version === version ? state : undefined
+  }
+  const tree = new SourceTree(root, () => read<{ hints: SavedHints }>('source-hints')?.hints ?? {})
+  let saved = read<SavedScan>('source-scan')
+  if (saved && saved.fingerprint === tree.fingerprint(saved.consulted)) {
+    for (const [file, reason] of saved.skipped) tree.skipped.set(file, reason)
+  } else {
+    const scan = findRoutes(tree)
+    const consulted = [...tree.consulted]
+    saved = { version, consulted, fingerprint: tree.fingerprint(consulted), skipped: [...tree.skipped], scan }
+    store?.writeState('source-scan', saved)
+  }
+  // Reading a few edited files again costs less than saving them all.
+  if (tree.freshHints > MAX_UNSAVED_HINTS) store?.writeState('source-hints', { version, hints: tree.hintsToSave() })
+  return { ...saved.scan, tree }
 }
 
 /** A project's apps and their routes, each with its guards, forms, controls and API calls. None of its code is run. */

@@ -47,8 +47,12 @@ function kindOf({ name, attributes }: Tag): Control['kind'] {
 }
 
 /** The first of these attributes whose value is written out. */
-const fixed = (tag: Tag | undefined, ...names: string[]) =>
-  names.map((name) => tag?.attributes.get(name)).find((value) => value && !value.includes('…'))
+function fixed(tag: Tag | undefined, ...names: string[]): string | undefined {
+  for (const name of names) {
+    const value = tag?.attributes.get(name)
+    if (value && !value.includes('…')) return value
+  }
+}
 
 function selectorOf(tag: Tag): string | undefined {
   const attribute = [...TEST_ATTRIBUTES, 'id', 'name', 'formcontrolname'].find((name) => fixed(tag, name))
@@ -101,11 +105,12 @@ export function controlsIn(tags: Tag[], file: string): { controls: Control[]; fo
   const labels = new Map(tags.map((tag) => [fixed(tag, 'for', 'htmlfor'), tag.text]))
   const controls = new Map<Tag, Control>()
   for (const tag of tags) {
+    if (kindOf(tag) === 'other' && !fixed(tag, ...TEST_ATTRIBUTES)) continue
     const control = controlOf(tag, file, labels)
     // A wrapper such as `<FormField name="email">` and the input in it are one field.
     const wrapper = control.kind === 'field' && closest(tag, (name) => /(?:field|controller)$/.test(name))
     const outer = wrapper && controls.get(wrapper)
-    const isNamed = control.kind === 'other' ? control.testId : (control.selector ?? control.name ?? control.label)
+    const isNamed = control.selector ?? control.name ?? control.label
     if (outer && outer.kind === 'field') {
       const rules = [...outer.rules!, ...control.rules!]
       Object.assign(outer, Object.fromEntries(Object.entries(control).filter(([, value]) => value)), { rules })

@@ -1,7 +1,8 @@
 import type * as t from '@babel/types'
 import type * as HtmlParser from 'htmlparser2'
-import { isCall, lineOf, literalOf, load, namesOf, piecesOf, walk } from '../ast.ts'
+import { isCall, isMember, lineOf, literalOf, load, namesOf, piecesOf, walk } from '../ast.ts'
 import { jsxNames } from '../eval/jsx.ts'
+import { isComponentFile } from '../tree/source-tree.ts'
 
 /** An element of a template, whatever its language. */
 export interface Tag {
@@ -17,8 +18,6 @@ export interface Tag {
 const MAX_TEXT = 80
 /** Text further down than this is no label of an element. */
 const TEXT_DEPTH = 3
-
-export const isComponentFile = (file: string) => /\.(?:vue|svelte)$/.test(file)
 
 function addText(to: Tag | undefined, text: string): void {
   for (let [tag, up] = [to, 0]; tag && up < TEXT_DEPTH; tag = tag.parent, up++) {
@@ -111,6 +110,7 @@ export function tagsInJsx(root: t.Node): Tag[] {
         node.type === 'JSXText' ? node.value : (literalOf(node.expression) ?? translationKey(node.expression))
       if (text.trim()) addText(tags.get(above.at(-1)!), text)
     }
+    if (node.type === 'JSXExpressionContainer' && isMember(node.expression)) return false
     if (node.type !== 'JSXElement') return
     const attributes = new Map<string, string>()
     for (const each of node.openingElement.attributes) {

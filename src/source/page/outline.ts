@@ -1,11 +1,11 @@
 import type * as t from '@babel/types'
-import { isCall, keyOf, lineOf, literalOf, parseCode, walk } from '../ast.ts'
+import { isCall, isFunction, keyOf, lineOf, literalOf, parseCode, walk } from '../ast.ts'
 import { exportedNames, importedName, nameIn } from '../eval/modules.ts'
 import { declarationIn } from '../eval/statements.ts'
-import { isScript } from '../tree/source-tree.ts'
+import { isComponentFile, isScript } from '../tree/source-tree.ts'
 import { apiCallOf, validationOf, type ApiCall } from './code-facts.ts'
 import { controlsIn, type Control, type Form } from './controls.ts'
-import { isComponentFile, scriptOf, tagsInJsx, tagsInMarkup, type Tag } from './markup.ts'
+import { scriptOf, tagsInJsx, tagsInMarkup, type Tag } from './markup.ts'
 
 /** An export of another file. `*` is all of them. */
 export interface Link {
@@ -17,7 +17,8 @@ export interface Link {
 export interface Unit {
   controls: Control[]
   forms: Form[]
-  calls: ApiCall[]
+  /** Each with the method that makes it, when the unit is a class or an object of them. */
+  calls: { call: ApiCall; method?: string }[]
   validations: [field: string, rules: string[]][]
   /** The names that it mentions. */
   uses: Set<string>
@@ -45,13 +46,28 @@ function unitOf(tags: Tag[], file: string, components = tags): Unit {
   }
 }
 
+function methodAround(above: readonly t.Node[]): string | undefined {
+  const holder = above[above.findIndex(isFunction) - 1]
+  const method = holder?.type === 'ObjectProperty' || holder?.type === 'ClassProperty' ? holder : above.find(isFunction)
+  return method && 'key' in method ? keyOf(method as t.ObjectMember) : undefined
+}
+
 function readStatement(statement: t.Node, file: string): Unit {
-  const facts = unitOf([], file)
+  const facts: Pick<Unit, 'calls' | 'validations' | 'uses' | 'links'> = {
+    calls: [],
+    validations: [],
+    uses: new Set(),
+    links: [],
+  }
   let inline: Tag[] = []
   let hasJsx = false
-  walk(statement, (node) => {
+  walk(statement, (node, above) => {
     if (node.type === 'Identifier' || node.type === 'JSXIdentifier') return void facts.uses.add(node.name)
     hasJsx ||= node.type === 'JSXElement'
+    // Angular injects a service by its type.
+    if (node.type === 'TSParameterProperty' && node.parameter.typeAnnotation) {
+      walk(node.parameter.typeAnnotation, (part) => void (part.type === 'Identifier' && facts.uses.add(part.name)))
+    }
     const validation = validationOf(node)
     if (validation) facts.validations.push(validation)
     if (isCall(node)) {
@@ -60,7 +76,7 @@ function readStatement(statement: t.Node, file: string): Unit {
       const from = isImport && literalOf(node.arguments[0])
       const call = apiCallOf(node, file)
       if (from) facts.links.push({ from, name: '*' })
-      else if (call) facts.calls.push(call)
+      else if (call) facts.calls.push({ call, method: methodAround(above) })
     } else if (node.type === 'ObjectProperty' && /^template(?:Url)?$/.test(keyOf(node) ?? '')) {
       const text = literalOf(node.value) ?? ''
       if (keyOf(node) === 'template') inline = inline.concat(tagsInMarkup(text, file, lineOf(node.value)))
@@ -68,7 +84,10 @@ function readStatement(statement: t.Node, file: string): Unit {
     }
   })
   const { controls, forms, components } = unitOf([...(hasJsx ? tagsInJsx(statement) : []), ...inline], file, inline)
-  return { ...facts, controls, forms, components }
+  // A component's methods are called by its framework and its template, where no name shows it.
+  const isComponent = hasJsx || isComponentFile(file) || facts.uses.has('Component')
+  const calls = isComponent ? facts.calls.map(({ call }) => ({ call })) : facts.calls
+  return { ...facts, calls, controls, forms, components }
 }
 
 /** A file's declarations and how they refer to each other, so that a page is given only the code that it uses. */

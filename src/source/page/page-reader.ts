@@ -105,6 +105,15 @@ export class PageReader {
     }
 
     const all = [...units.keys()]
+    const calls = all.flatMap((unit) =>
+      unit.calls.flatMap(({ call, method }) =>
+        !method ||
+        /^(?:query|queryFn|constructor)$/.test(method) ||
+        all.some((other) => other !== unit && other.uses.has(method))
+          ? call
+          : [],
+      ),
+    )
     const validations = new Map(all.flatMap((unit) => unit.validations).reverse())
     const withRules = (control: Control): Control => {
       const more = control.kind === 'field' && validations.get(control.name ?? control.id ?? '')
@@ -113,9 +122,7 @@ export class PageReader {
     return {
       forms: all.flatMap((unit) => unit.forms).map((form) => ({ ...form, fields: form.fields.map(withRules) })),
       controls: all.flatMap((unit) => unit.controls).map(withRules),
-      apiCalls: [
-        ...new Map(all.flatMap((unit) => unit.calls).map((call) => [`${call.method} ${call.url}`, call])).values(),
-      ],
+      apiCalls: [...new Map(calls.map((call) => [`${call.method} ${call.url}`, call])).values()],
     }
   }
 }

@@ -2,7 +2,7 @@ import { posix } from 'node:path'
 import type { Evaluator } from '../eval/evaluator.ts'
 import { MARKS } from '../tree/hints.ts'
 import { dependency, manifestOf, packageOf } from '../tree/packages.ts'
-import { isScript, isTestFile } from '../tree/source-tree.ts'
+import { isComponentFile, isScript, isTestFile } from '../tree/source-tree.ts'
 
 /** How many imports may lie between a component and the routes that it renders. */
 const REACH = 3
@@ -26,7 +26,7 @@ export class Candidates {
     const { tree } = evaluator
     this.#scripts = tree.files.filter((file) => isScript(file) && !isTestFile(file) && !VENDORED.test(file))
     const specifiers = new Set<string>()
-    for (const file of [...this.#scripts, ...tree.files.filter((each) => /\.(?:vue|svelte)$/.test(each))]) {
+    for (const file of [...this.#scripts, ...tree.files.filter(isComponentFile)]) {
       for (const specifier of tree.hints(file).imports) specifiers.add(specifier)
     }
     this.#imported = new Set(Array.from(specifiers, stemOf))

@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto'
 import { readdirSync, statSync, type Dirent } from 'node:fs'
 import { posix } from 'node:path'
 import type * as Jsonc from 'jsonc-parser'
@@ -11,6 +12,8 @@ const MAX_FILES = 200_000
 const OUTPUT_FOLDERS = new Set(['dist', 'build', 'out', 'coverage', 'storybook-static', 'vendor', 'target', 'tmp'])
 
 export const isScript = (file: string) => /\.[cm]?[jt]sx?$/.test(file) && !/\.(?:d\.[cm]?ts|min\.js)$/.test(file)
+
+export const isComponentFile = (file: string) => /\.(?:vue|svelte)$/.test(file)
 
 /** Tests, stories and their helpers, whose routes and forms are not the app's. */
 export const isTestFile = (file: string) =>
@@ -34,7 +37,10 @@ export class SourceTree {
   readonly files: string[] = []
   /** The files that could not be read or parsed, with the reason. */
   readonly skipped = new Map<string, string>()
-  hintsChanged = false
+  /** The files whose content was asked for, beyond their hints. */
+  readonly consulted = new Set<string>()
+  /** How many files had to be read for their hints. */
+  freshHints = 0
   readonly #all: Set<string>
   readonly #entries = new Map<string, Entry>()
   readonly #earlier: Map<string, Entry>
@@ -97,6 +103,11 @@ export class SourceTree {
   /** Empty when the file is missing, unreadable or too large. */
   text(file: string): string {
     if (!this.has(file)) return ''
+    this.consulted.add(file)
+    return this.#read(file)
+  }
+
+  #read(file: string): string {
     try {
       if (Number.parseInt(this.#entry(file).stamp) <= MAX_SOURCE_BYTES) return readTextFile(`${this.root}/${file}`, 2)
       this.skipped.set(file, 'over the limit of 2 MB')
@@ -109,6 +120,7 @@ export class SourceTree {
   /** The result of `read` on a file, kept until the file changes. When it throws, the file is named as skipped. */
   derive<T>(file: string, read: (text: string, file: string) => T): T | undefined {
     if (!this.has(file)) return
+    this.consulted.add(file)
     const derived = (this.#entry(file).derived ??= new Map())
     if (!derived.has(read)) {
       try {
@@ -131,8 +143,15 @@ export class SourceTree {
     if (entry.hints) return entry.hints
     const saved = (this.#saved ??= this.loadSaved())[file]
     if (saved?.[0] === entry.stamp) return (entry.hints = { marks: saved[1], imports: saved[2] })
-    this.hintsChanged = true
-    return (entry.hints = hintsOf(this.text(file)))
+    this.freshHints++
+    return (entry.hints = hintsOf(this.#read(file)))
+  }
+
+  /** Stays the same while no file comes or goes, no hint changes, and none of these files is edited. */
+  fingerprint(files: string[]): string {
+    const hints = this.files.map((file) => (isScript(file) || isComponentFile(file) ? [file, this.hints(file)] : file))
+    const stamps = files.map((file) => this.has(file) && this.#entry(file).stamp)
+    return hash('sha1', JSON.stringify([hints, stamps]))
   }
 
   hintsToSave(): SavedHints {
