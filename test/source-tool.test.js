@@ -1,7 +1,10 @@
 import { rmSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
-import { expect, test } from 'vitest'
-import { Store } from '../src/store/store.ts'
+import { expect, onTestFinished, test } from 'vitest'
+import { PageReplay } from '../src/trace/dom/replay.ts'
+import { launchBrowser, recordPage } from './support/browser.js'
+import { storeRun } from './support/runs.js'
+import { serve } from './support/server.js'
 import { sourceApp } from './support/source-app.js'
 
 const files = {
@@ -91,4 +94,32 @@ test('forms, context and coverage from source', async () => {
   expect(coverage).toMatch(/^2 of 4 routes with no test, 1 more[^]*\n\/checkout\/:id NO TEST[^]*\n\/faq NO TEST/)
   expect(coverage).toMatch(/\/sign-in named in cypress\/e2e\/login.cy.js.*\n {2}untouched #forgot "Forgot it"\n/)
   expect(coverage).not.toContain('/about')
+})
+
+test('a recorded run replaces what the source of its spec suggests', async () => {
+  const server = await serve({ '/faq': '<button id="open"><b>Open</b></button><button id="ask">Ask us</button>' })
+  const browser = await launchBrowser()
+  onTestFinished(() => Promise.all([browser.close(), server.close()]))
+  const { page, events } = await recordPage(browser, `${server.url}/faq`)
+  const clicked = [...new PageReplay(events).at(1).nodes.values()].find(({ name }) => name === 'b')
+  events.at(-1).subject = { count: 1, elements: [{ node: clicked.id, label: 'b', visible: true, box: [0, 0, 1, 1] }] }
+  await page.close()
+
+  const project = sourceApp(files, ['next'])
+  const spec = 'cypress/e2e/login.cy.js'
+  storeRun(project.dir, { [spec]: { 'Login > works': 'failed' } }, (writer) => {
+    const trace = writer.openTrace()
+    for (const event of events) trace.write(event)
+    trace.close()
+    const error = { name: 'AssertionError', message: 'Expected to find element', source: { file: spec, line: 7 } }
+    Object.assign(writer.record.specs[0].tests[0].attempts[0], { trace: trace.id, error })
+  })
+  const { routes } = await project.json('source', 'coverage')
+  expect(routes.find(({ path }) => path === '/faq')).toMatchObject({
+    tests: [spec],
+    recorded: true,
+    untouched: [{ selector: '#ask', label: 'Ask us' }],
+  })
+  expect(routes.find(({ path }) => path === '/sign-in').tests).toEqual([])
+  expect((await project.cli('source', 'lint', spec)).stdout).toContain('(may explain r1:f1)')
 })

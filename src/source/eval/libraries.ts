@@ -1,6 +1,7 @@
 import { posix } from 'node:path'
 import type Picomatch from 'picomatch'
 import { load } from '../ast.ts'
+import { callMethod } from './methods.ts'
 import { itemsOf, spreadInto } from './patterns.ts'
 import { either, Element, Fn, isText, nameOf, Obj, objectOf, possible, textOf, textsOf, Unknown } from './values.ts'
 import type { Machine, Site, Value } from './values.ts'
@@ -24,6 +25,13 @@ const onPaths =
   (operate: (...paths: string[]) => Value): Model =>
   (args, machine) =>
     args.length > 0 ? operate(...texts(args, machine)) : undefined
+
+const onItems =
+  (method: string): Model =>
+  ([items, each], machine, site) => {
+    const list = entriesOf(items, machine)?.map(([, item]) => item)
+    return list && each instanceof Fn ? callMethod(machine, list, method, [each], site) : undefined
+  }
 
 const merge: Model = ([target, ...sources], machine) => {
   const object = machine.force(target)
@@ -110,6 +118,12 @@ const MODELS = new Map<string, Model>(
     },
     'lodash.cloneDeep': same,
     'lodash.merge': merge,
+    'lodash.compact': same,
+    'lodash.map': onItems('map'),
+    'lodash.flatMap': onItems('flatMap'),
+    'lodash.filter': onItems('filter'),
+    'lodash.forEach': onItems('forEach'),
+    'lodash.each': onItems('forEach'),
     'vue.markRaw': same,
   } satisfies Record<string, Model>),
 )

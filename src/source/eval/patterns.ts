@@ -2,6 +2,8 @@ import type * as t from '@babel/types'
 import { isMember, keyOf, unwrap, type Member } from '../ast.ts'
 import { either, isPrimitive, Obj, possible, Unknown, type Scope, type Value } from './values.ts'
 
+export const isFlag = (value: Value) => typeof value === 'boolean' || value === null
+
 /** The name of a property, written out or computed. */
 export function keyIn(node: Member | t.ObjectMember | t.ClassMethod | t.ClassProperty, scope: Scope) {
   const key = isMember(node) ? node.property : node.key
@@ -18,12 +20,10 @@ export function spreadInto(target: Obj, source: Value, { machine }: Pick<Scope, 
     if (!(option instanceof Obj)) continue
     machine.spend(option.props.size)
     target.open ||= option.open
-    for (const [key, value] of option.props) {
-      target.props.set(
-        key,
-        options.length > 1 && target.props.has(key) ? either([target.props.get(key), value]) : value,
-      )
-    }
+    // What is not known may overwrite a default such as `loading: true`.
+    if (option.open) for (const [key, value] of target.props) if (isFlag(value)) target.props.set(key, new Unknown(key))
+    for (const [key, value] of option.props)
+      target.props.set(key, options.length > 1 ? either([target.props.get(key), value]) : value)
   }
 }
 
@@ -70,8 +70,9 @@ export function bind(target: t.Node, value: Value, scope: Scope, declare: boolea
     for (const object of possible(machine, machine.evaluate(node.object, scope))) {
       if (object instanceof Obj && key === undefined) object.open = true
       else if (object instanceof Obj) {
-        const isFlag = scope.doubt > 0 && typeof object.props.get(key!) === 'boolean'
-        object.props.set(key!, isFlag ? new Unknown() : value)
+        const before = object.props.get(key!)
+        const mayStay = scope.doubt > 0 && (before === undefined || isFlag(before)) && isPrimitive(value)
+        object.props.set(key!, mayStay ? either([before, value]) : value)
       } else if (Array.isArray(object) && Number(key) <= object.length) object[Number(key)] = value
     }
   }

@@ -1,6 +1,6 @@
 import type * as t from '@babel/types'
 import { closure } from './expressions.ts'
-import { bind, itemsOf } from './patterns.ts'
+import { bind, isFlag, itemsOf } from './patterns.ts'
 import { Fn, isPrimitive, Obj, objectOf, truthOf, Unknown, type Scope, type Value } from './values.ts'
 
 /** How a statement certainly ends, when not by going on to the next. */
@@ -76,9 +76,8 @@ function run(node: t.Node, scope: Scope): Jump {
         const value = init ? of(init) : undefined
         if (value instanceof Fn && id.type === 'Identifier') value.name ||= id.name
         // A module's flag, such as `let ready = false`, may be anything by the time that it is read.
-        const mayChange =
-          node.kind !== 'const' && (typeof value === 'boolean' || value === null) && !scope.owner('arguments')
-        bind(id, mayChange ? new Unknown() : value, scope, true)
+        const mayChange = node.kind !== 'const' && isFlag(value) && !scope.owner('arguments')
+        bind(id, mayChange ? new Unknown() : value, node.kind === 'var' ? scope.hoisted : scope, true)
       }
       return
     case 'ClassDeclaration':

@@ -174,6 +174,11 @@ export class Scope {
     return scope
   }
 
+  /** The function's or the module's own scope, where a `var` lives. */
+  get hoisted(): Scope {
+    return this.vars.has('arguments') || !this.parent?.parent ? this : this.parent.hoisted
+  }
+
   owner(name: string): Scope | undefined {
     return this.vars.has(name) ? this : this.parent?.owner(name)
   }

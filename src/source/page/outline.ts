@@ -65,8 +65,11 @@ function readStatement(statement: t.Node, file: string): Unit {
     if (node.type === 'Identifier' || node.type === 'JSXIdentifier') return void facts.uses.add(node.name)
     hasJsx ||= node.type === 'JSXElement'
     // Angular injects a service by its type.
-    if (node.type === 'TSParameterProperty' && node.parameter.typeAnnotation) {
-      walk(node.parameter.typeAnnotation, (part) => void (part.type === 'Identifier' && facts.uses.add(part.name)))
+    if (node.type === 'TSParameterProperty' && node.parameter.typeAnnotation?.type === 'TSTypeAnnotation') {
+      walk(
+        node.parameter.typeAnnotation.typeAnnotation,
+        (part) => void (part.type === 'Identifier' && facts.uses.add(part.name)),
+      )
     }
     const validation = validationOf(node)
     if (validation) facts.validations.push(validation)

@@ -1,7 +1,7 @@
 import { posix } from 'node:path'
 import type { Evaluator } from '../eval/evaluator.ts'
 import { flatten, Obj, Ref, textsOf } from '../eval/values.ts'
-import { scriptNamed } from '../tree/packages.ts'
+import { dependency, scriptNamed } from '../tree/packages.ts'
 import { Config } from './config.ts'
 import { filesAbove, guardFiles, methodsOf, patternFrom, withoutIndex } from './file-names.ts'
 import { joinPaths, type Found } from './route.ts'
@@ -37,7 +37,8 @@ export function nextRoutes(evaluator: Evaluator, app: string): Found[] {
   const { tree } = evaluator
   const config = new Config(evaluator, app, 'next.config')
   const given = config.texts('pageExtensions')
-  const extensions = (given.length > 0 ? given : ['tsx', 'ts', 'jsx', 'js']).sort((a, b) => b.length - a.length)
+  const defaults = ['tsx', 'ts', 'jsx', 'js', ...(dependency(tree, app, 'nextra') ? ['md', 'mdx'] : [])]
+  const extensions = (given.length > 0 ? given : defaults).sort((a, b) => b.length - a.length)
   const base = config.base('basePath')
   const middleware = middlewareGuard(evaluator, app)
 

@@ -82,7 +82,7 @@ export function settle(found: Found[]): Route[] {
     for (const pattern of patternsOf(each.pattern)) {
       const path = pattern.replace(/(:\w+)[?*+]/g, '$1')
       const params = Array.from(path.matchAll(/:(\w+)/g), (match) => match[1]!)
-      const isFallback = /\/\*$|:(?:pathMatch|catchAll|notFound)\w*[*+]$/i.test(pattern)
+      const isFallback = /^\/\*$|:(?:pathMatch|catchAll|notFound)\w*[*+]$/i.test(pattern)
       const kind = isFallback ? 'fallback' : (each.kind ?? 'page')
       const route: Route = {
         path,

@@ -45,9 +45,10 @@ export function clientRoutes(evaluator: Evaluator, candidates: Candidates, findi
   }
   for (const { start, sightings } of walks.outermost().reverse()) {
     const app = packageOf(tree, start.site.file)
-    for (const { path, site, file = site.file, redirects, framework, guards, layouts } of sightings) {
+    for (const { path, site, file = site.file, redirects, framework, guards, layouts, trail } of sightings) {
       if (!isText(path)) continue
-      const [pattern, kind] = [joinPaths(bases.get(app) ?? '', path), redirects ? 'redirect' : 'page'] as const
+      const pattern = joinPaths(bases.get(app) ?? '', path)
+      const kind = /^\/?\*+$/.test(trail.at(-1)!.path) ? 'fallback' : redirects ? 'redirect' : 'page'
       findings.routes.push({ pattern, file, declaredAt: locationOf(site), kind, guards, layouts, app, framework })
     }
   }
