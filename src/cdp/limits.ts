@@ -30,6 +30,7 @@ const LANES = {
   repeatedErrors: { burst: 2000, perSecond: 20, bytes: 8 * MB },
   net: { burst: 60_000, perSecond: 200, bytes: 96 * MB },
   ws: { burst: 10_000, perSecond: 100, bytes: 16 * MB },
+  probes: { burst: 32_000, perSecond: 2000, bytes: 32 * MB },
   bodies: { burst: 10_000, perSecond: 100, bytes: 32 * MB },
   errorBodies: { burst: 2000, perSecond: 50, bytes: 8 * MB },
   resources: { burst: 1000, perSecond: 20, bytes: 32 * MB },

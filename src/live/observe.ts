@@ -31,7 +31,7 @@ export function record(session: CdpSession, { root, name, trace, probes, roleOf 
   const sink = () => trace
   const captured = capture(session, { root, sink, roleOf, from, ignoreUrl: isForeign })
   // A test runner's page has had its probes armed by the run.
-  const armed = roleOf ? undefined : optional(probes.attach(session, { sink, name }))
+  const armed = roleOf ? undefined : optional(probes.attach(session, { sink, name, from }))
   return {
     ...captured,
     ready: Promise.all([captured.ready, armed]).then(() => {}),

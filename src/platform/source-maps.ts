@@ -1,36 +1,16 @@
-import {
-  allGeneratedPositionsFor,
-  AnyMap,
-  LEAST_UPPER_BOUND,
-  originalPositionFor,
-  type TraceMap,
-} from '@jridgewell/trace-mapping'
+import { AnyMap, type TraceMap } from '@jridgewell/trace-mapping'
 import { LRUCache } from 'lru-cache'
 import { createHash } from 'node:crypto'
 import { isAbsolute } from 'node:path'
 import { fileURLToPath, pathToFileURL } from 'node:url'
 import type { SourceLocation } from '../trace/events.ts'
-import { projectPath } from './paths.ts'
-import { linesOf, pathOfUrl, readProjectFile, sameText, sharedEnding, SourceFiles } from './source-files.ts'
+import { mappedScript, plainScript, type Script, type ScriptMap } from './script-map.ts'
+import { linesOf, readProjectFile, SourceFiles } from './source-files.ts'
+
+export type { ScriptMap }
 
 const MAX_MAP_BYTES = 64 * 2 ** 20
 const FETCH_MS = 10_000
-const MAX_CANDIDATES = 20
-
-export interface Script {
-  url: string
-  /** What the browser ran. */
-  text: string
-  /** From a `SourceMap` header or the debugger. By default it is read from `text`. */
-  mapUrl?: string
-}
-
-/** Translates between a script and the project's files. Lines and columns count from 1. */
-export interface ScriptMap {
-  original(line: number, column: number): Promise<SourceLocation | undefined>
-  /** Where the code of a project file's line begins in the script. Undefined when the script does not hold that file. */
-  generated(file: string, line: number): Promise<{ line: number; column: number }[] | undefined>
-}
 
 function mapUrlIn(text: string): string | undefined {
   const at = Math.max(text.lastIndexOf('# sourceMappingURL='), text.lastIndexOf('@ sourceMappingURL='))
@@ -39,6 +19,7 @@ function mapUrlIn(text: string): string | undefined {
     : /^\/[/*][#@] sourceMappingURL=([^\s'"*]+)[ \t]*(?:\*\/)?\s*$/m.exec(text.slice(at - 2))?.[1]
 }
 
+/** Reads the source maps of a project's scripts. A map is fetched only from its script's own origin. */
 export class SourceMaps {
   static readonly #ofRoot = new Map<string, SourceMaps>()
 
@@ -56,9 +37,9 @@ export class SourceMaps {
   }
 
   async load(script: Script): Promise<ScriptMap> {
-    const mapUrl = script.mapUrl || mapUrlIn(script.text)
+    const mapUrl = script.mapUrl ?? mapUrlIn(script.text)
     const map = mapUrl ? await this.#readMap(script.url, mapUrl).catch(() => undefined) : undefined
-    return map ? this.#mapped(map, script.url) : this.#plain(script)
+    return map ? mappedScript(this.#files, map, script.url) : plainScript(this.#files, script)
   }
 
   /** A script that Node or Electron ran from the project's folder, named by path or `file:` URL. */
@@ -100,74 +81,6 @@ export class SourceMaps {
     const map = known?.version === version ? known.map : AnyMap(text.slice(text.indexOf('{')), url)
     this.#parsed.set(url, { version, etag, map }, { size: text.length })
     return map
-  }
-
-  /** The project's file for an entry of a map: the one with that content or, failing that, that path. */
-  async #fileOf(source: string, content: string | null | undefined): Promise<string | undefined> {
-    const path = pathOfUrl(source)
-    if (/(^|\/)node_modules\//.test(path)) return undefined
-    const files = (await this.#files.named(path)).slice(0, MAX_CANDIDATES)
-    const same = content && files.find((file) => sameText(readProjectFile(this.root, file) ?? '', content))
-    const depth = (name: string) => name.split('/').length
-    return (
-      same ||
-      files.find(
-        (file) => sharedEnding(file, path) >= Math.max(Math.min(depth(file), depth(path)), Math.min(depth(path), 2)),
-      )
-    )
-  }
-
-  #mapped(map: TraceMap, scriptUrl: string): ScriptMap {
-    const files = new Map<number, Promise<string | undefined>>()
-    const fileAt = (index: number) => {
-      if (!files.has(index)) files.set(index, this.#fileOf(map.resolvedSources[index]!, map.sourcesContent?.[index]))
-      return files.get(index)!
-    }
-    return {
-      async original(line, column) {
-        if (line < 1 || column < 1 || scriptUrl.includes('/node_modules/')) return undefined
-        const needle = { line, column: column - 1 }
-        let found = originalPositionFor(map, needle)
-        if (found.source === null) found = originalPositionFor(map, { ...needle, bias: LEAST_UPPER_BOUND })
-        const file = found.source !== null && (await fileAt(map.resolvedSources.indexOf(found.source)))
-        return file ? { file, line: found.line!, column: found.column! + 1 } : undefined
-      },
-      async generated(file, line) {
-        let positions: { line: number; column: number }[] | undefined
-        for (const [index, source] of map.resolvedSources.entries()) {
-          if (!sharedEnding(pathOfUrl(source), file) || (await fileAt(index)) !== file) continue
-          const found = allGeneratedPositionsFor(map, { source, line, column: 0, bias: LEAST_UPPER_BOUND })
-          positions = [...(positions ?? []), ...found.map((each) => ({ line: each.line!, column: each.column! + 1 }))]
-        }
-        return positions
-      },
-    }
-  }
-
-  /** A file that is served as it is. Each line is compared, as a proxy or a template may have changed others. */
-  async #plain({ url, text }: Script): Promise<ScriptMap> {
-    const path = url.startsWith('file:') ? projectPath(this.root, fileURLToPath(url)) : pathOfUrl(url)
-    const names = path.includes('node_modules/') ? [] : [path, `${path}.html`, `${path.replace(/\/$/, '')}/index.html`]
-    const found = (await Promise.all(names.map((name) => this.#files.named(name)))).flat().slice(0, MAX_CANDIDATES)
-    const all = found.map((file) => ({ file, content: readProjectFile(this.root, file) ?? '' }))
-    const exact = all.find(({ content }) => sameText(content, text))
-    const files = (exact ? [exact] : all).map(({ file, content }) => ({ file, lines: linesOf(content) }))
-    const served = linesOf(text)
-    return {
-      async original(line, column) {
-        const code = served[line - 1]?.slice(column - 1, column + 60).trimEnd() ?? ''
-        for (const { file, lines } of files) {
-          const onDisk = lines[line - 1] ?? ''
-          if (exact || (code && onDisk === served[line - 1])) return { file, line, column }
-          if (code.length >= 12 && onDisk.includes(code)) return { file, line, column: onDisk.indexOf(code) + 1 }
-        }
-        return undefined
-      },
-      async generated(file, line) {
-        const lines = files.find((each) => each.file === file)?.lines
-        return lines && lines[line - 1] === served[line - 1] ? [{ line, column: 1 }] : undefined
-      },
-    }
   }
 }
 

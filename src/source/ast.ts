@@ -2,6 +2,9 @@ import { createRequire } from 'node:module'
 import type { ParserPlugin } from '@babel/parser'
 import type * as t from '@babel/types'
 import { messageOf, UserError } from '../platform/errors.ts'
+import { isFunction, walk } from '../platform/syntax-tree.ts'
+
+export { isFunction, walk }
 
 export type Call = t.CallExpression | t.OptionalCallExpression
 export type Member = t.MemberExpression | t.OptionalMemberExpression
@@ -42,39 +45,6 @@ export function parseCode(text: string, file: string): t.File {
   throw new UserError(`${file} does not parse. Fix its syntax and try again.`, messageOf(fault))
 }
 
-const NOT_CODE = new Set(
-  'type start end loc extra closingElement typeAnnotation typeParameters typeArguments returnType'.split(' '),
-)
-const LEAVES = new Set('Identifier JSXIdentifier JSXText StringLiteral NumericLiteral TemplateElement'.split(' '))
-
-function childrenOf(node: t.Node): t.Node[] {
-  const children: t.Node[] = []
-  for (const key in node) {
-    const value = !NOT_CODE.has(key) && (node[key as keyof t.Node] as unknown as t.Node | (t.Node | null)[] | null)
-    if (typeof value !== 'object' || !value) continue
-    if (!Array.isArray(value)) {
-      if (value.type) children.push(value)
-    } else for (const item of value) if (item?.type) children.push(item)
-  }
-  return children
-}
-
-/** Visits in source order, with the nodes above each, outermost first. Returning false skips a node's inside. */
-export function walk(root: t.Node, visit: (node: t.Node, above: readonly t.Node[]) => boolean | void): void {
-  const above: t.Node[] = []
-  // An undefined entry marks the end of the node that is last in `above`.
-  const stack: (t.Node | undefined)[] = [root]
-  while (stack.length > 0) {
-    const node = stack.pop()
-    if (!node) above.pop()
-    else if (visit(node, above) !== false && !LEAVES.has(node.type)) {
-      above.push(node)
-      stack.push(undefined)
-      for (const child of childrenOf(node).reverse()) stack.push(child)
-    }
-  }
-}
-
 /** The expression inside casts, `satisfies` and `!`. */
 export function unwrap(node: t.Node): t.Node {
   while (/^TS(As|Satisfies|NonNull|Instantiation)Expression$|^TSTypeAssertion$|^TypeCast/.test(node.type)) {
@@ -88,10 +58,6 @@ export const isCall = (node?: t.Node | null): node is Call =>
 
 export const isMember = (node?: t.Node | null): node is Member =>
   node?.type === 'MemberExpression' || node?.type === 'OptionalMemberExpression'
-
-export const isFunction = (node?: t.Node | null): node is Func =>
-  !!node &&
-  /^(ArrowFunctionExpression|Function(Expression|Declaration)|(Object|Class|ClassPrivate)Method)$/.test(node.type)
 
 export const lineOf = (node: t.Node) => node.loc!.start.line
 

@@ -3,6 +3,7 @@ import { exportTool } from './export/tool.ts'
 import { help } from './help/tool.ts'
 import { doTool } from './do/tool.ts'
 import { dom } from './dom/tool.ts'
+import { probe } from './probe/tool.ts'
 import { project } from './project/tool.ts'
 import { results } from './results/tool.ts'
 import { run } from './run/tool.ts'
@@ -20,6 +21,7 @@ export const tools: Tool[] = [
   screenshot,
   exportTool,
   doTool,
+  probe,
   source,
   project,
   help,

@@ -17,6 +17,8 @@ export function toPlain(root: unknown): Json {
     }
     if (/Error$|^(?:RegExp|DOMException)$/.test(kind)) return String(value)
     if (above.length > 8 || kind === 'Window' || kind === 'Promise') return `[${kind}]`
+    // Listing an iterator would use it up.
+    if (/Generator|Iterator/.test(kind)) return `[${kind}]`
     const inner = (item: unknown) => convert(item, [...above, value])
     if (typeof any.toJSON === 'function') return inner(any.toJSON())
     const isList = Symbol.iterator in value

@@ -1,0 +1,56 @@
+import { Probes } from '../../cdp/probes/registry.ts'
+import { UserError } from '../../platform/errors.ts'
+import { plural } from '../../store/timeline/text.ts'
+import type { Reply } from '../reply.ts'
+import type { Context, Handler } from '../tool.ts'
+import { arm } from './arm.ts'
+import { ADVICE, boundLines, definitionText, stateText } from './describe.ts'
+import { heap, profile, search } from './inspect.ts'
+import { lens, removeLens } from './lenses.ts'
+import type { Args, params } from './tool.ts'
+
+async function list(_: Args, { host, store }: Context): Promise<Reply> {
+  const probes = host.use(Probes)
+  const { all } = probes
+  if (!all.length) return { parts: ['No probe is set. Try: probe log src/cart.ts:12 total'], json: { probes: [] } }
+  const states = await probes.statesOf(all)
+  const lines = all.flatMap((probe, i) => [
+    `${probe.id} ${stateText(probe, states[i]!)} · ${definitionText(probe)}`,
+    ...boundLines(store, probe, states[i]!).slice(0, 1),
+  ])
+  const advice = [...new Set(states.map(({ state }) => state))].flatMap((state) =>
+    ADVICE[state] ? `${state}: ${ADVICE[state]}` : [],
+  )
+  return {
+    parts: [
+      plural(all.length, 'probe'),
+      { data: store.redactSource(lines.join('\n')) },
+      ...advice,
+      'more   timeline --track probe --track watch',
+    ],
+    json: store.secrets.redactor().data({ probes: all.map((probe, i) => ({ ...probe, ...states[i] })) }),
+  }
+}
+
+async function remove({ what = '', expression = '' }: Args, { host, store }: Context): Promise<Reply> {
+  if (what.startsWith('@')) return removeLens(store, what)
+  const probes = host.use(Probes)
+  const known = probes.all.map(({ id }) => id)
+  const named = `${what} ${expression}`
+    .toLowerCase()
+    .split(/[\s,]+/)
+    .filter(Boolean)
+  const ids = named.includes('all') ? known : named
+  if (!named.length || ids.some((id) => !known.includes(id))) {
+    throw new UserError(
+      `\`probe remove\` takes a probe's id, all, or @NAME of a lens. The probes are: ${known.join(', ') || 'none'}.`,
+    )
+  }
+  await probes.remove(ids)
+  return { parts: [`Removed ${ids.join(', ') || 'nothing: no probe was set'}.`], json: { removed: ids } }
+}
+
+const ACTIONS = { log: arm, watch: arm, trace: arm, search, lens, heap, profile, list, remove }
+
+const handler: Handler<typeof params> = (args, context) => ACTIONS[args.action ?? 'list'](args, context)
+export default handler
