@@ -141,6 +141,19 @@ test('Express in CommonJS: mounts, chains, tables and folders', () => {
   expect(scan.apps[0].port).toBe(4000)
 })
 
+test('Express apps from one factory, some mounted on another', () => {
+  const scan = scanned({
+    'make.js': `module.exports = () => require('express')().use(json())`,
+    'admin.js': `exports.init = (settings) => { const app = require('./make')(); app.get('/flows', list).get('/nodes', list); return app }`,
+    'index.js': `exports.init = (settings) => {
+      var app = require('./make')()
+      if (settings.admin) { var admin = require('./admin').init(settings) }
+      app.get('/login', show).use('/admin', admin)
+    }`,
+  })
+  expect(scan.patterns).toBe('/admin/flows /admin/nodes /login')
+})
+
 test('Express in TypeScript: classes, factories and loaders', () => {
   const scan = scanned({
     'src/config.ts': `if (!process.env.DB) throw new Error('set DB'); export default { api: { prefix: '/api' } }`,

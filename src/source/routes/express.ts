@@ -50,13 +50,13 @@ export function expressRoutes(evaluator: Evaluator, candidates: Candidates, find
   const { tree } = evaluator
   const marked = candidates.used(MARKS.serverRoutes)
   const importsExpress = (file: string) => tree.hints(file).imports.some((name) => name.startsWith('express'))
-  const servers = new Set(marked.filter(importsExpress).map((file) => packageOf(tree, file)))
+  const servers = new Set(candidates.all(MARKS.serverRoutes).filter(importsExpress).map((file) => packageOf(tree, file)))
   const files = marked.filter((file) => servers.has(packageOf(tree, file)))
   const isHandler = (fn: Fn) => paramNames(fn).some((name) => /^_?(?:req|res|request|response)$/.test(name))
   sweep(evaluator, files, (fn) => !isHandler(fn))
 
   const callsOn = new Map<Unknown, { call: Unknown; route?: Unknown }[]>()
-  const mounted = new Set<Site['node'] | undefined>()
+  const mounted = new Set<Unknown>()
   const routersIn = (args: Value[]) => flatten(evaluator, args).flatMap((arg) => chainOf(arg)?.router ?? [])
   // The log grows while it is read: finding what is mounted reads more files.
   for (const call of evaluator.log) {
@@ -65,7 +65,7 @@ export function expressRoutes(evaluator: Evaluator, candidates: Candidates, find
     if (!chain || !servers.has(packageOf(tree, call.site.file))) continue
     if (!callsOn.has(chain.router)) callsOn.set(chain.router, [])
     callsOn.get(chain.router)!.push({ call, route: chain.route })
-    if (call.name === 'use') for (const router of routersIn(call.args!)) mounted.add(router.site?.node)
+    if (call.name === 'use') for (const router of routersIn(call.args!)) mounted.add(router)
   }
 
   const reached = new Set<Site['node']>()
@@ -133,7 +133,11 @@ export function expressRoutes(evaluator: Evaluator, candidates: Candidates, find
     const { file } = router.site ?? callsOn.get(router)![0]!.call.site!
     evaluator.attempt(file, () => visit(router, '', [], packageOf(tree, file), []))
   }
-  const loose = [...callsOn.keys()].filter((router) => !router.site || !mounted.has(router.site.node))
+  const nodesOn = (router: Unknown) => callsOn.get(router)?.map(({ call }) => call.site!.node) ?? []
+  const onMounted = new Set([...mounted].flatMap(nodesOn))
+  // A factory that was also called blind made a copy of a mounted router.
+  const isCopy = (router: Unknown) => nodesOn(router).filter((node) => onMounted.has(node)).length > nodesOn(router).length / 2
+  const loose = [...callsOn.keys()].filter((router) => !isCopy(router))
   const apps = loose.filter(isApp)
   const hasApp = new Set(
     evaluator.log
@@ -142,8 +146,7 @@ export function expressRoutes(evaluator: Evaluator, candidates: Candidates, find
   )
   apps.forEach(start)
   for (const router of loose) {
-    const sites = callsOn.get(router)!.map(({ call }) => call.site!)
-    if (isApp(router) || sites.some(({ node }) => reached.has(node))) continue
+    if (isApp(router) || nodesOn(router).some((node) => reached.has(node))) continue
     if (!router.site || !hasApp.has(packageOf(tree, router.site.file))) start(router)
     else lost.push(router.site)
   }

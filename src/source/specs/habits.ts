@@ -2,7 +2,7 @@ import { posix } from 'node:path'
 import { TEST_ATTRIBUTES } from '../../trace/dom/label.ts'
 import type { SourceLocation } from '../../trace/events.ts'
 import { readSpecPatterns } from '../find-specs.ts'
-import { isScript, SourceTree } from '../tree/source-tree.ts'
+import { isScript, isTestFile, SourceTree } from '../tree/source-tree.ts'
 import { readSpecFacts } from './spec-facts.ts'
 import { isSupportFile, listSpecs, testFilesIn } from './test-files.ts'
 
@@ -44,7 +44,7 @@ export async function readHabits(root: string): Promise<Habits> {
   const matches = (within: string[], pattern: RegExp) =>
     within.slice(0, SAMPLE).flatMap((file) => Array.from(tree.text(file).matchAll(pattern), (match) => match[1]!))
   const testIds = new RegExp(`(${TEST_ATTRIBUTES.join('|')})[*^]?=`, 'g')
-  const views = tree.files.filter((file) => /\.(?:[jt]sx|vue|svelte|html)$/.test(file) && !files.includes(file))
+  const views = tree.files.filter((file) => /\.(?:[jt]sx|vue|svelte|html)$/.test(file) && !isTestFile(file))
   const isTs = (file: string) => (/\.[cm]?tsx?$/.test(file) ? 'ts' : 'js')
   const config = tree.files.filter((file) => file.startsWith('cypress.config.') && isScript(file))
   const language = commonest((specs.length > 0 ? specs : config).map(isTs)) === 'ts' ? 'ts' : 'js'
