@@ -88,7 +88,7 @@ test('React Router 7 routes.ts, and route files', () => {
       'app/routes.ts': `import { index, layout, prefix, route } from '@react-router/dev/routes'
         import { flatRoutes } from '@react-router/fs-routes'
         export default [layout('./frame.tsx', [index('./home.tsx'), route('cart', './cart.tsx', { id: 'c' }, [route(':id', './item.tsx')])]),
-          ...prefix('files', await flatRoutes())]`,
+          ...prefix('files', withExtras([...(await flatRoutes())]))]`,
       ...empty(
         'app/routes',
         `_index.tsx _auth.tsx _auth.login.tsx users.$id_.edit.tsx ($lang).news.tsx docs.$.tsx map[.]xml.ts

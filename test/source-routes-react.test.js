@@ -198,3 +198,34 @@ test('any tree of routes is read the same as objects, as elements and as descend
     { seed: 7, numRuns: 40 },
   )
 })
+
+test('idioms of admin templates: a table drawn by a layout, lodash, createElement and a wrapped Route', () => {
+  const scan = scanned({
+    'jsconfig.json': '{ "compilerOptions": { "baseUrl": "src" } }',
+    'src/routes.js': `export default [{ layout: '/admin', path: '/icons', view: Icons }, { collapse: true, views: [{ layout: '/admin', path: '/maps' }] },
+      { layout: '/auth', path: '/login' }]`,
+    'src/Traced.js': `${router}export default window.tracing ? withTracing(Route) : Route`,
+    'src/Admin.js': `${router}import routes from 'routes.js'; import _ from 'lodash'; import TracedRoute from './Traced'
+      function Admin(props) {
+        const { ready } = { ready: false, ...props }
+        const draw = (list) => _.map(list, (item) => {
+          if (item.collapse) return draw(item.views)
+          return item.layout === '/admin' ? <TracedRoute path={item.layout + item.path} component={item.view} /> : null
+        })
+        return ready && <Switch>{draw(routes)}{React.createElement(Route, { path: '/admin/plain' })}</Switch>
+      }
+      export default withStyles(styles)(Admin)`,
+    'src/index.js': `${router}import Admin from 'Admin'
+      ReactDOM.render(<Switch><Route path="/admin" render={(props) => <Admin {...props} />} /></Switch>, root)`,
+  })
+  expect(scan.patterns).toBe('/admin /admin/icons /admin/maps /admin/plain')
+  expect(scan.at('/admin').file).toBe('src/Admin.js')
+})
+
+test('a page that renders the routes above it again is followed once', () => {
+  const scan = scanned({
+    'main.jsx': `${router}const Modal = () => <App />
+      const App = () => <Routes><Route path="home" element={<i />} /><Route path="photo/*" element={<Modal />} /></Routes>`,
+  })
+  expect(scan.patterns).toBe('/home /photo/home')
+})

@@ -3,7 +3,6 @@ import { PageReader, type Page } from './page/page-reader.ts'
 import { findRoutes, type RouteScan } from './routes/find-routes.ts'
 import type { Route } from './routes/route.ts'
 import { SourceTree, type SavedHints } from './tree/source-tree.ts'
-import { version } from '../../package.json'
 
 export { routeMatcher } from './routes/match.ts'
 
@@ -15,6 +14,8 @@ export interface AppScan extends RouteScan {
 export const skippedIn = (tree: SourceTree) => [...tree.skipped].map(([file, reason]) => ({ file, reason }))
 
 const MAX_UNSAVED_HINTS = 50
+/** The built file's name holds a hash of its code, so what another build saved is never used. */
+const version = import.meta.url.split('/').at(-1)!
 
 interface SavedScan {
   version: string

@@ -17,7 +17,9 @@ export const importedName = (specifier: t.ImportDeclaration['specifiers'][number
 /** Settings that shape a route or a port. No other is read, so no secret is. */
 const readSettings = (text: string) =>
   Object.entries(parseEnv(text) as Record<string, string>).filter(
-    ([name, value]) => /(?:PREFIX|VERSION|BASE_?(?:NAME|PATH)|PORT)$/.test(name) && /^[\w/.-]{1,40}$/.test(value),
+    ([name, value]) =>
+      /^[\w/.-]{1,40}$/.test(value) &&
+      (/(?:PREFIX|VERSION|PORT)$/.test(name) || (value.startsWith('/') && /API|BASE|PATH|ROUTE|URL/.test(name))),
   )
 
 export function settingsOf(tree: SourceTree, dir: string): Map<string, string> {

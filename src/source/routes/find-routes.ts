@@ -6,7 +6,7 @@ import { dependency, manifestOf, packageFolders, packageOf } from '../tree/packa
 import { isTestFile, type SourceTree } from '../tree/source-tree.ts'
 import { Candidates } from './candidates.ts'
 import { clientRoutes } from './client/client-routes.ts'
-import { expressRoutes } from './express.ts'
+import { expressRoutes } from './express/express-routes.ts'
 import { nextRoutes } from './next.ts'
 import { nuxtLayers, nuxtRoutes, vuePages } from './nuxt.ts'
 import { portOf } from './port.ts'

@@ -52,6 +52,11 @@ function fileRoutes(tree: SourceTree, folder: string, convention: 'flat' | 'hybr
     .sort((a, b) => Number(b.file.includes('index.')) - Number(a.file.includes('index.')))
 }
 
+function leaveOut({ tree }: Evaluator, dir: string): [] {
+  tree.skipped.set(scriptNamed(tree, dir, 'routes')!, 'read only in part: only run time can tell some of its routes')
+  return []
+}
+
 /** The entries of a `routes.ts`, made by its helpers or written as objects. */
 function configured(evaluator: Evaluator, value: Value, dir: string, parent: string, layouts: string[]): RouteModule[] {
   if (layouts.length > 24) return []
@@ -67,6 +72,11 @@ function configured(evaluator: Evaluator, value: Value, dir: string, parent: str
         layouts,
       }))
     }
+    if (entry instanceof Unknown && !/^(?:route|index|layout|prefix)$/.test(name)) {
+      // Such as `hydrogenRoutes([…])`, which passes on the routes that it is given.
+      if (Array.isArray(evaluator.force(args[0]))) return configured(evaluator, args[0], dir, parent, layouts)
+      return leaveOut(evaluator, dir)
+    }
     const { props } = entry
     const [path, module, children] = (
       {
@@ -76,7 +86,7 @@ function configured(evaluator: Evaluator, value: Value, dir: string, parent: str
         prefix: [args[0], undefined, args[1]],
       }[name] ?? [props.get('index') ? '' : props.get('path'), props.get('file'), props.get('children')]
     ).map((each) => evaluator.force(each))
-    if (path && !isText(path)) return []
+    if (path && !isText(path)) return leaveOut(evaluator, dir)
     const pattern = isText(path)
       ? joinPaths(path.startsWith('/') && path.startsWith(parent) ? '' : parent, path)
       : parent

@@ -1,57 +1,28 @@
-import { posix } from 'node:path'
-import { lineOf, namesOf, isCall, type Call } from '../ast.ts'
-import type { Evaluator } from '../eval/evaluator.ts'
-import { paramNames, sweep } from '../eval/sweep.ts'
-import { flatten, Fn, isText, possible, textOf, Unknown, type Site, type Value } from '../eval/values.ts'
-import { MARKS } from '../tree/hints.ts'
-import { packageOf } from '../tree/packages.ts'
-import type { Candidates } from './candidates.ts'
-import { isGuardName, joinPaths, type Findings } from './route.ts'
+import { isCall, lineOf } from '../../ast.ts'
+import type { Evaluator } from '../../eval/evaluator.ts'
+import { paramNames, sweep } from '../../eval/sweep.ts'
+import { flatten, isText, textOf, Unknown, type Fn, type Site, type Value } from '../../eval/values.ts'
+import { MARKS } from '../../tree/hints.ts'
+import { packageOf } from '../../tree/packages.ts'
+import type { Candidates } from '../candidates.ts'
+import { joinPaths, type Findings } from '../route.ts'
+import { argumentNames, chainOf, isApp, isGuard, isPath, isRouter, VERBS } from './calls.ts'
+import { viewsOf } from './views.ts'
 
-const VERBS = new Set(['get', 'post', 'put', 'patch', 'delete', 'del', 'head', 'options', 'all'])
 const MAX_NESTING = 24
-
-const isExpress = ({ library }: Unknown) => /^express(?:-promise-router|-async-router)?$/.test(library ?? '')
-const isRouter = (value: Unknown) =>
-  !!value.args && isExpress(value) && /^(?:default|Router|AsyncRouter)$/.test(value.name)
-const isApp = (router: Unknown) => router.library === 'express' && router.name === 'default'
-
-/** The router at the start of a chain of calls, and the `route(path)` in the chain if there is one. */
-function chainOf(value: Value): { router: Unknown; route?: Unknown } | undefined {
-  let route: Unknown | undefined
-  for (let link = value; link instanceof Unknown; link = link.from?.from) {
-    // An `app` that is a parameter belongs to a file that a loader hands the app to.
-    if (isRouter(link) || (link.name === 'app' && !link.from)) return { router: link, route }
-    if (!link.args || !(VERBS.has(link.name) || /^(?:route|use|param|set|enable|disable|engine)$/.test(link.name)))
-      return
-    if (link.name === 'route') route ??= link
-  }
-}
-
-/** The names of a call's arguments as they are written, such as `auth.required` or `passport.authenticate`. */
-function argumentNames({ node }: Site): string[] {
-  return ((node as Call).arguments ?? [])
-    .flatMap((arg): (Site['node'] | null)[] => (arg.type === 'ArrayExpression' ? arg.elements : [arg]))
-    .map((arg) =>
-      arg
-        ? namesOf(isCall(arg) ? arg.callee : arg)
-            .filter(Boolean)
-            .join('.')
-        : '',
-    )
-}
-
-const isGuard = (name: string) =>
-  !/optional|controller\.|validat|limit|csrf/i.test(name) &&
-  (isGuardName(name.split('.').at(-1)!) || name.startsWith('auth.'))
 
 /** Express apps, with the routers that are mounted on them. */
 export function expressRoutes(evaluator: Evaluator, candidates: Candidates, findings: Findings): void {
   const { tree } = evaluator
-  const marked = candidates.used(MARKS.serverRoutes)
+
   const importsExpress = (file: string) => tree.hints(file).imports.some((name) => name.startsWith('express'))
-  const servers = new Set(candidates.all(MARKS.serverRoutes).filter(importsExpress).map((file) => packageOf(tree, file)))
-  const files = marked.filter((file) => servers.has(packageOf(tree, file)))
+  const servers = new Set(
+    candidates
+      .all(MARKS.serverRoutes)
+      .filter(importsExpress)
+      .map((file) => packageOf(tree, file)),
+  )
+  const files = candidates.used(MARKS.serverRoutes).filter((file) => servers.has(packageOf(tree, file)))
   const isHandler = (fn: Fn) => paramNames(fn).some((name) => /^_?(?:req|res|request|response)$/.test(name))
   sweep(evaluator, files, (fn) => !isHandler(fn))
 
@@ -136,7 +107,8 @@ export function expressRoutes(evaluator: Evaluator, candidates: Candidates, find
   const nodesOn = (router: Unknown) => callsOn.get(router)?.map(({ call }) => call.site!.node) ?? []
   const onMounted = new Set([...mounted].flatMap(nodesOn))
   // A factory that was also called blind made a copy of a mounted router.
-  const isCopy = (router: Unknown) => nodesOn(router).filter((node) => onMounted.has(node)).length > nodesOn(router).length / 2
+  const isCopy = (router: Unknown) =>
+    nodesOn(router).filter((node) => onMounted.has(node)).length > nodesOn(router).length / 2
   const loose = [...callsOn.keys()].filter((router) => !isCopy(router))
   const apps = loose.filter(isApp)
   const hasApp = new Set(
@@ -151,36 +123,4 @@ export function expressRoutes(evaluator: Evaluator, candidates: Candidates, find
     else lost.push(router.site)
   }
   for (const { file, node } of lost) if (!reached.has(node)) findings.unresolved.push({ file, line: lineOf(node) })
-}
-
-/** Whether the first argument of `use` is a path and no middleware. When unsure it is, so that no prefix is lost. */
-function isPath(value: Value): boolean {
-  if (!(value instanceof Unknown)) return typeof value === 'string' || value instanceof RegExp
-  if (chainOf(value) || value.library?.startsWith('express')) return false
-  if (value.args) return /^(?:get|getOrThrow|join|replace|asString)$/.test(value.name)
-  return (
-    /path|prefix|url|base|root|version/i.test(value.name) ||
-    !(value.library || isGuardName(value.name) || /middleware/i.test(value.name))
-  )
-}
-
-/** The templates that a handler renders. Undefined when it answers with no page. */
-function viewsOf(evaluator: Evaluator, handler: Value, app: string): string[] | undefined {
-  const source = possible(evaluator, handler)
-    .flatMap((each) =>
-      each instanceof Fn ? [each, ...(each.wraps ?? [])] : each instanceof Unknown ? (each.args ?? []) : [],
-    )
-    .map((each) => (each instanceof Fn ? evaluator.textAt(each.site) : ''))
-    .join('\n')
-  if (!/\.(?:render|sendFile)\(/.test(source)) return
-  const templates = evaluator.tree
-    .under(app)
-    .filter((file) => /\.(?:html|ejs|hbs|handlebars|njk|pug|jade|mustache)$/.test(file))
-  return Array.from(source.matchAll(/\.render\(\s*['"`]([\w/.-]+)/g), (match) => posix.join('/', match[1]!)).flatMap(
-    (name) =>
-      templates
-        .filter((file) => file.endsWith(name) || file.replace(/\.\w+$/, '').endsWith(name))
-        .slice(0, 1)
-        .map((file) => posix.join(app, file)),
-  )
 }

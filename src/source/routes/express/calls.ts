@@ -1,0 +1,50 @@
+import { isCall, namesOf, type Call } from '../../ast.ts'
+import { Unknown, type Site, type Value } from '../../eval/values.ts'
+import { isGuardName } from '../route.ts'
+
+export const VERBS = new Set(['get', 'post', 'put', 'patch', 'delete', 'del', 'head', 'options', 'all'])
+
+const isExpress = ({ library }: Unknown) => /^express(?:-promise-router|-async-router)?$/.test(library ?? '')
+export const isRouter = (value: Unknown) =>
+  !!value.args && isExpress(value) && /^(?:default|Router|AsyncRouter)$/.test(value.name)
+export const isApp = (router: Unknown) => router.library === 'express' && router.name === 'default'
+
+/** The router at the start of a chain of calls, and the `route(path)` in the chain if there is one. */
+export function chainOf(value: Value): { router: Unknown; route?: Unknown } | undefined {
+  let route: Unknown | undefined
+  for (let link = value; link instanceof Unknown; link = link.from?.from) {
+    // An `app` that is a parameter belongs to a file that a loader hands the app to.
+    if (isRouter(link) || (link.name === 'app' && !link.from)) return { router: link, route }
+    if (!link.args || !(VERBS.has(link.name) || /^(?:route|use|param|set|enable|disable|engine)$/.test(link.name)))
+      return
+    if (link.name === 'route') route ??= link
+  }
+}
+
+/** The names of a call's arguments as they are written, such as `auth.required` or `passport.authenticate`. */
+export function argumentNames({ node }: Site): string[] {
+  return ((node as Call).arguments ?? [])
+    .flatMap((arg): (Site['node'] | null)[] => (arg.type === 'ArrayExpression' ? arg.elements : [arg]))
+    .map((arg) =>
+      arg
+        ? namesOf(isCall(arg) ? arg.callee : arg)
+            .filter(Boolean)
+            .join('.')
+        : '',
+    )
+}
+
+export const isGuard = (name: string) =>
+  !/optional|controller\.|validat|limit|csrf/i.test(name) &&
+  (isGuardName(name.split('.').at(-1)!) || name.startsWith('auth.'))
+
+/** Whether the first argument of `use` is a path and no middleware. When unsure it is, so that no prefix is lost. */
+export function isPath(value: Value): boolean {
+  if (!(value instanceof Unknown)) return typeof value === 'string' || value instanceof RegExp
+  if (chainOf(value) || value.library?.startsWith('express')) return false
+  if (value.args) return /^(?:get|getOrThrow|join|replace|asString)$/.test(value.name)
+  return (
+    /path|prefix|url|base|root|version/i.test(value.name) ||
+    !(value.library || isGuardName(value.name) || /middleware/i.test(value.name))
+  )
+}
