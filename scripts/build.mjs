@@ -32,6 +32,7 @@ const builds = await Promise.all([
     build({
       input,
       platform: 'browser',
+      moduleTypes: { '.css': 'text' },
       output: { file: join(dir, `${name}.page.js`), format: 'iife', minify: true },
     }),
   ),

@@ -1,3 +1,5 @@
+export { formatDuration, plural, shortUrl } from '../../trace/text.ts'
+
 /** One line of at most `max` characters. */
 export function clip(text: string, max = 200): string {
   const line = text
@@ -8,12 +10,4 @@ export function clip(text: string, max = 200): string {
   return `${line.slice(0, max - 1).replace(/[\ud800-\udbff]$/, '')}…`
 }
 
-export const formatDuration = (ms: number) => (ms < 999.5 ? `${Math.round(ms)}ms` : `${(ms / 1000).toFixed(1)}s`)
-
-export const plural = (count: number, noun: string) => `${count} ${noun}${count === 1 ? '' : 's'}`
-
 export const joinWords = (...words: (string | number | false | undefined)[]) => words.filter(Boolean).join(' ')
-
-/** A URL without its origin, when that is the app's own. */
-export const shortUrl = (url: string, origin?: string) =>
-  origin && url.startsWith(`${origin}/`) ? url.slice(origin.length) : url

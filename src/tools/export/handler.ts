@@ -5,6 +5,7 @@ import { params } from './tool.ts'
 type Exporter = Handler<typeof params>
 
 const EXPORTERS: Record<NonNullable<ArgsOf<typeof params>['what']>, () => Promise<{ default: Exporter }>> = {
+  report: () => import('./report.ts'),
   archive: () => import('./archive.ts'),
   junit: () => import('./junit.ts'),
   timings: () => import('./timings.ts'),

@@ -1,0 +1,90 @@
+import type { Page } from '../../trace/dom/node.ts'
+import type { Assets } from './assets.ts'
+import { boxOf, listen } from './native.ts'
+import { Painter } from './painter.ts'
+
+export type Box = [x: number, y: number, width: number, height: number]
+
+const MAX_SIDE = 8000
+const side = (size: unknown, usual: number) => Math.min(Math.max(1, Math.round(Number(size)) || usual), MAX_SIDE)
+
+/** Cypress's default, where none was recorded. */
+export const viewportOf = ({ document }: Page) => ({
+  width: side(document.width, 1000),
+  height: side(document.height, 660),
+})
+
+/** Shows stored pages in a frame that can run no script, submit no form and open no window. */
+export class Stage {
+  #painter?: Painter
+  #shown?: { page: Page; assets: Assets }
+
+  /** `onChange` is called when something in the page scrolled or loaded. */
+  constructor(
+    private readonly parent: HTMLElement,
+    private readonly onChange: () => void = () => {},
+  ) {}
+
+  show(page: Page, assets: Assets): void {
+    const scene = { page, assets, onDocument: (doc: Document) => this.#watch(doc) }
+    const focused = document.activeElement as HTMLElement | null
+    const isNew = this.#shown?.page.documentKey !== page.documentKey || this.#shown.assets !== assets
+    const frame = isNew ? this.#newFrame() : this.#painter!.frame
+    const { width, height } = viewportOf(page)
+    frame.style.cssText = `display:block;border:0;background:#fff;color-scheme:light;width:${width}px;height:${height}px`
+    if (isNew) this.#painter = new Painter(frame, page.document, scene)
+    this.#shown = scene
+    this.#painter!.paint(page.document, scene)
+    // Opening a dialog takes the focus.
+    if (document.activeElement !== frame || focused === frame) return
+    frame.blur()
+    focused?.focus()
+  }
+
+  /** Draws it again, since images and fonts that came late move what was scrolled. */
+  repaint(): void {
+    if (this.#shown) this.show(this.#shown.page, this.#shown.assets)
+  }
+
+  get document(): Document | undefined {
+    return this.#painter?.doc
+  }
+
+  /** Where a node is drawn in the viewport. Undefined when the page does not have it. */
+  boxOf(id: number): Box | undefined {
+    const node = this.#shown?.page.nodes.get(id)
+    const found = node?.kind === 'element' && this.#painter!.locate(node)
+    if (!found) return undefined
+    const { x, y, width, height } = boxOf(found.element)
+    const box: Box = [x, y, width, height]
+    for (const frame of found.frames) {
+      box[0] += boxOf(frame).x + frame.clientLeft
+      box[1] += boxOf(frame).y + frame.clientTop
+    }
+    return box
+  }
+
+  /** Scrolls to a node that lies wholly above or below the viewport. */
+  reveal(id: number): void {
+    const [, y = 0, , height = 0] = this.boxOf(id) ?? []
+    const view = this.#painter?.frame.contentWindow
+    if (view && height && (y + height <= 0 || y >= view.innerHeight)) view.scrollBy(0, y - view.innerHeight / 3)
+  }
+
+  #newFrame(): HTMLIFrameElement {
+    const frame = Object.assign(document.createElement('iframe'), { title: 'The stored page', tabIndex: -1 })
+    // The same origin lets the viewer build the page. Without `allow-scripts`, the page cannot use it.
+    frame.sandbox.add('allow-same-origin')
+    this.parent.replaceChildren(frame)
+    return frame
+  }
+
+  #watch(doc: Document): void {
+    for (const type of ['click', 'auxclick', 'submit']) listen(doc, type, (event) => event.preventDefault())
+    for (const type of ['scroll', 'load']) listen(doc, type, this.onChange)
+    listen(doc, 'keydown', (event) => {
+      const copy = new KeyboardEvent('keydown', event)
+      if (!this.parent.dispatchEvent(copy)) event.preventDefault()
+    })
+  }
+}
