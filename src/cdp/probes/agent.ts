@@ -27,7 +27,9 @@ function createAgent(binding: string, plain: typeof toPlain) {
   const { stringify } = JSON
   // A test may fake `Date` and `performance`. It cannot fake the time of an event or of a file.
   const elapsed = () => new Event('').timeStamp
-  const epoch = (File ? new File([], '').lastModified : Date.now()) - elapsed()
+  // Each reading can only be late, so that a row never seems to come before what caused it.
+  const readEpoch = () => 1 - elapsed() + (File ? new File([], '').lastModified : Date.now())
+  const epoch = Math.min(readEpoch(), readEpoch())
   const windows = new Map<string, { start: number; rows: number; dropped: number }>()
   const teardowns = new Map<string, () => void>()
   let isBusy = false
