@@ -122,4 +122,7 @@ test('a recorded run replaces what the source of its spec suggests', async () =>
   })
   expect(routes.find(({ path }) => path === '/sign-in').tests).toEqual([])
   expect((await project.cli('source', 'lint', spec)).stdout).toContain('(may explain r1:f1)')
+
+  rmSync(join(project.dir, 'app'), { recursive: true })
+  expect((await project.cli('source', 'coverage')).stdout).toMatch(/\/faq seen in .*\n {2}untouched #ask/)
 })

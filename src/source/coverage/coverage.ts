@@ -2,7 +2,7 @@ import { Evaluator } from '../eval/evaluator.ts'
 import { HOLE, possible, textOf } from '../eval/values.ts'
 import type { Control } from '../page/controls.ts'
 import { PageReader } from '../page/page-reader.ts'
-import { routeMatcher } from '../routes/match.ts'
+import { routeMatcher, segmentsOf } from '../routes/match.ts'
 import type { Route } from '../routes/route.ts'
 import { readSpecFacts, type Fact } from '../specs/spec-facts.ts'
 import type { SourceTree } from '../tree/source-tree.ts'
@@ -44,10 +44,22 @@ function urlsOf(evaluator: Evaluator, file: string, { text, node }: Fact): strin
   return urls.filter((url) => url !== HOLE).map((url) => url.replace(/^\0/, '').replaceAll(HOLE, '1'))
 }
 
+/** A route, or a page that a test was seen to reach. */
+export type Subject = Pick<Route, 'path' | 'pattern' | 'file' | 'kind' | 'guards' | 'layouts'> & Partial<Route>
+
+const isAppUrl = (url: string) => /^https?:/.test(url) && !url.includes('/__cypress/') && URL.canParse(url)
+
+/** For an app whose routes cannot be read from source: the pages in its recordings. */
+export function recordedPages(recordings: Recording[]): Subject[] {
+  const urls = recordings.flatMap(({ pages }) => [...pages.keys()]).filter(isAppUrl)
+  const paths = new Set(urls.map((url) => `/${segmentsOf(url).join('/')}`))
+  return [...paths].map((path) => ({ path, pattern: path, file: '', kind: 'page', guards: [], layouts: [] }))
+}
+
 /** Each route with what tests leave out of it, the riskiest first. */
 export function coverageOf(
   tree: SourceTree,
-  all: Route[],
+  all: Subject[],
   testFiles: string[],
   recordings: Recording[],
 ): RouteCoverage[] {
@@ -60,7 +72,7 @@ export function coverageOf(
       { tests: new Set<string>(), recorded: false, seen: [] as Control[], names: new Set<string>() },
     ]),
   )
-  const reach = (route: Route | undefined, file: string, recorded: boolean) => {
+  const reach = (route: Subject | undefined, file: string, recorded: boolean) => {
     const state = route && states.get(route)
     if (!state) return
     state.tests.add(file)
@@ -71,7 +83,7 @@ export function coverageOf(
   for (const { spec, requests, pages } of recordings) {
     for (const url of requests) reach(matchApi(url), spec, true)
     for (const [url, { seen, touched }] of pages) {
-      const state = /^https?:/.test(url) && !url.includes('/__cypress/') ? reach(matchPage(url), spec, true) : undefined
+      const state = isAppUrl(url) ? reach(matchPage(url), spec, true) : undefined
       state?.seen.push(...seen)
       for (const name of touched.flatMap(namesOf)) state?.names.add(name)
     }

@@ -87,7 +87,7 @@ export class PageReader {
   }
 
   /** The page of a route. What its layouts add is left out, since every page would repeat it. */
-  read(route: Route): Page {
+  read(route: Pick<Route, 'file' | 'kind' | 'layouts'> & Partial<Route>): Page {
     const starts = route.framework === 'express' ? route.layouts : route.kind === 'page' ? [route.file] : []
     const staysInFile = route.framework !== 'express' && route.file === route.declaredAt?.file
     const units = new Map<Unit, { file: string; depth: number }>()

@@ -1,7 +1,7 @@
 import type { Route } from './route.ts'
 
 /** The path that a router sees for a URL, which may be relative and may hold its route after `#/`. */
-function segmentsOf(url: string): string[] {
+export function segmentsOf(url: string): string[] {
   const path = /#!?(\/[^?]*)/.exec(url)?.[1] ?? url.replace(/^(?:\w+:)?\/\/[^/]*/, '').replace(/[?#].*/s, '')
   return path.split('/').filter(Boolean)
 }

@@ -1,4 +1,4 @@
-import { coverageOf, type RouteCoverage } from '../../source/coverage/coverage.ts'
+import { coverageOf, recordedPages, type RouteCoverage } from '../../source/coverage/coverage.ts'
 import { readRecordings } from '../../source/coverage/recorded.ts'
 import { skippedIn } from '../../source/scan.ts'
 import { listSpecs, testFilesIn } from '../../source/specs/test-files.ts'
@@ -8,13 +8,14 @@ import { count, paged, redacted, type Action } from './shared.ts'
 
 const coverage: Action = async (args, context) => {
   const scan = scanFor(args, context)
-  if (scan.chosen.length === 0) return { parts: [noMatch(scan.routes), ...gapsOf(scan)], json: { routes: [] } }
   const specs = await listSpecs(context.root)
   const recordings = readRecordings(context.store, new Set(specs))
-  const chosen = new Set(scan.chosen.map(({ path, file }) => `${path} ${file}`))
-  const routes = coverageOf(scan.tree, scan.routes, testFilesIn(scan.tree, specs), recordings).filter(
-    ({ path, file }) => chosen.has(`${path} ${file}`),
-  )
+  const seen = scan.routes.length > 0 ? [] : recordedPages(recordings)
+  const wanted = [...scan.chosen, ...seen.filter(({ path }) => path.includes(args.target ?? ''))]
+  if (wanted.length === 0) return { parts: [noMatch(scan.routes), ...gapsOf(scan)], json: { routes: [] } }
+  const chosen = new Set(wanted.map(({ path, file }) => `${path} ${file}`))
+  const all = coverageOf(scan.tree, [...scan.routes, ...seen], testFilesIn(scan.tree, specs), recordings)
+  const routes = all.filter(({ path, file }) => chosen.has(`${path} ${file}`))
   const { added, removed, part: changes } = changesOf(scan.routes, context)
   const limit = args.target ? 100 : 5
 
@@ -39,6 +40,7 @@ const coverage: Action = async (args, context) => {
       args,
     ),
     ...gapsOf(scan),
+    seen.length > 0 && 'note   no routes could be read from source, so these are only the pages that tests reached',
     unrecorded > 0 &&
       `note   ${unrecorded} of ${count(specs.length, 'spec')} judged by source alone, which misses pages reached by a click: \`run\` records them`,
     'more   source coverage ROUTE · source forms ROUTE',
