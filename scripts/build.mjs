@@ -1,7 +1,7 @@
 // Builds dist/. Each `src/**/NAME.entry.ts` becomes dist/NAME.js, a Node entry point, and each
-// `NAME.preload.ts` a CommonJS file that Node can `--require`. Each `NAME.page.ts` becomes
-// dist/NAME.page.js, one script for the browser.
-import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+// `NAME.preload.ts` a CommonJS file that Node can require. Each `NAME.page.ts` becomes
+// dist/NAME.page.js, one script for the browser. Each `NAME.d.cts` is copied.
+import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { build } from 'rolldown'
@@ -38,4 +38,5 @@ const builds = await Promise.all([
   ),
 ])
 writeFileSync(join(dir, 'THIRD-PARTY-LICENSES.txt'), bundledLicenses(builds))
+for (const [name, file] of named('.d.cts')) copyFileSync(file, join(dir, `${name}.d.cts`))
 chmodSync(join(dir, 'cli.js'), 0o755)

@@ -35,6 +35,7 @@ async function callTool(tool: Tool, args: Record<string, unknown>, flags: Global
   const show = (answer: Answer) => {
     progress.clear()
     print(answer)
+    for (const line of answer.annotations ?? []) process[flags.json ? 'stderr' : 'stdout'].write(`${line}\n`)
   }
   try {
     const answer = await client.call(

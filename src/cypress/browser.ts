@@ -30,7 +30,7 @@ interface Page {
 }
 
 /** The debug port that a `before:browser:launch` event leaves the browser with, if it speaks CDP. */
-export function debugPortOf([browser, given]: unknown[], returned: unknown, electronPort: number): number | undefined {
+export function debugPortOf([browser, given]: unknown[], returned: unknown, electronPort?: number): number | undefined {
   const { family, name } = browser as { family: string; name: string }
   if (name === 'electron') return electronPort
   const args = (returned as { args?: string[] } | undefined)?.args ?? (given as { args: string[] }).args

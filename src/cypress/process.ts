@@ -97,7 +97,8 @@ export class CypressProcess {
       method,
       install,
       nodeOptions,
-      options: { project: root, testingType, ...launchOptions, ...options },
+      // Without a `key`, Cypress copies the record key from the environment to its command line.
+      options: { project: root, testingType, key: '', ...launchOptions, ...options },
     }
     child.send(order satisfies Order, () => {})
 

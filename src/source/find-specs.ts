@@ -69,7 +69,9 @@ export function readSpecPatterns(root: string, configFile?: string): ConfiguredS
     const node = from && unwrap(from)
     if (hops > 20) return
     if (node?.type === 'Identifier') return follow(constants.get(node.name), hops + 1)
-    return isCall(node) && namesOf(node.callee).at(-1) === 'defineConfig' ? follow(node.arguments[0], hops + 1) : node
+    return isCall(node) && /^(?:defineConfig|withCyscope)$/.test(namesOf(node.callee).at(-1) ?? '')
+      ? follow(node.arguments[0], hops + 1)
+      : node
   }
 
   function property(from: t.Node | undefined, name: string, depth = 0): t.Node | undefined {

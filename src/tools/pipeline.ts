@@ -18,6 +18,7 @@ export interface Answer {
   text: string
   images?: Reply['images']
   exit: 0 | 1 | 2
+  annotations?: string[]
   ask?: string
 }
 
@@ -50,9 +51,10 @@ export function errorReply(error: unknown): Reply {
 export function toAnswer(reply: Reply, call: Pick<Call, 'env' | 'json' | 'args'>, redactor = new Redactor()): Answer {
   redactor.learnNamed(call.env)
   const text = call.json
-    ? JSON.stringify(redactor.data(reply.json))
+    ? // CI runners act on `##[` anywhere in a line.
+      JSON.stringify(redactor.data(reply.json)).replace(/##(?=\w*\[)/g, '#\\u0023')
     : renderReply(redactor.data(reply.parts), call.args.maxTokens as number | undefined)
-  return { text, images: reply.images, exit: reply.exit ?? 0, ask: reply.ask }
+  return { text, images: reply.images, exit: reply.exit ?? 0, annotations: reply.annotations, ask: reply.ask }
 }
 
 /** The path of every call. It never throws: a fault becomes an answer with exit code 2. */

@@ -13,6 +13,8 @@ export interface Reply {
   images?: { base64: string; mimeType: string }[]
   /** 1: a test or check failed. 2: could not run. */
   exit?: 0 | 1 | 2
+  /** Workflow commands for a CI runner, each a finished line. The CLI prints them as they are. */
+  annotations?: string[]
   /** A question for a person at a terminal. On a yes, the CLI repeats the call with `--yes`. */
   ask?: string
 }

@@ -89,6 +89,8 @@ export interface RunRecord {
   error?: { message: string; detail?: string }
   /** Set by `run --shard`: its place from 1, the specs that it was given, and how many all shards have together. */
   shard?: { index: number; total: number; specs: string[]; suiteSize?: number }
+  /** Where Cypress Cloud has it, when it was recorded there. */
+  cloud?: { url: string; number?: number }
   /** Why the run is not the whole suite, such as a shard missing from an import. Such a run is never a pass. */
   incomplete?: string
   /** The names of the archives that it came from. */

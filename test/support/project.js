@@ -20,6 +20,7 @@ export function createProject(files = {}, { modules = join(repo, 'node_modules')
   const env = {
     ...process.env,
     CI: undefined,
+    GITHUB_ACTIONS: undefined,
     CYPRESS_CRASH_REPORTS: '0',
     CYSCOPE_DOCS_URL: 'off',
     NO_COLOR: '1',

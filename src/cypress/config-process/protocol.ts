@@ -20,6 +20,9 @@ export const LIFECYCLE_EVENTS = [
 ] as const
 export type LifecycleEvent = (typeof LIFECYCLE_EVENTS)[number]
 
+export const isLifecycle = (event: string): event is LifecycleEvent =>
+  LIFECYCLE_EVENTS.includes(event as LifecycleEvent)
+
 /** The part of Cypress's resolved config that cyscope reads. */
 export interface ResolvedConfig {
   configFile: string
@@ -35,6 +38,14 @@ export interface ResolvedConfig {
   trashAssetsBeforeRuns: boolean
   reporter: string
   video: boolean
+}
+
+type Settings = Record<string, unknown>
+
+/** The config that `setupNodeEvents` was given, with what it returned. */
+export function afterSetup(testingType: string, given: Settings, result?: Settings): ResolvedConfig {
+  const returned = { ...result, ...(result?.[testingType] as object | undefined) }
+  return { ...given, ...returned, env: { ...(given.env as object), ...(returned.env as object) } } as ResolvedConfig
 }
 
 export interface Bundle {
@@ -73,6 +84,9 @@ export interface OwnerApi {
 /** Name the router's socket, and mark a worker, in the environment. */
 export const ROUTER_VARIABLE = 'CYSCOPE_ROUTER'
 export const WORKER_VARIABLE = 'CYSCOPE_WORKER'
+
+/** Set on a worker's `process`, so that `cyscope/plugin` leaves the recording to the cyscope that started Cypress. */
+export const WORKER_MARK = Symbol.for('cyscope.worker')
 
 /** What a worker tells of itself. */
 export interface WorkerReport {

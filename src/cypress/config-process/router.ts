@@ -5,11 +5,16 @@ import { basename, join } from 'node:path'
 import { Peer } from '../../platform/rpc.ts'
 import { Bundler } from './bundler.ts'
 import { Plugins } from './plugins.ts'
-import { LIFECYCLE_EVENTS, type Bundle, type LifecycleEvent, type Outcome } from './protocol.ts'
-import type { OwnerApi, ResolvedConfig, RouterApi, WorkerReport } from './protocol.ts'
+import {
+  afterSetup,
+  isLifecycle,
+  LIFECYCLE_EVENTS,
+  type Bundle,
+  type LifecycleEvent,
+  type Outcome,
+} from './protocol.ts'
+import type { OwnerApi, RouterApi, WorkerReport } from './protocol.ts'
 import type { Message, Setup, Worker } from './worker.ts'
-
-const isLifecycle = (event: string): event is LifecycleEvent => LIFECYCLE_EVENTS.includes(event as LifecycleEvent)
 
 /** Stands between Cypress and the project's plugins. What it has no business with passes through. */
 export class Router {
@@ -64,9 +69,10 @@ export class Router {
   async #setUp(setup: Setup): Promise<Setup> {
     this.#plugins.first.setup = setup
     const [testingType, options] = this.#plugins.answers.setupArgs!
-    const returned = { ...setup.setupConfig, ...(setup.setupConfig?.[testingType] as object | undefined) }
-    const config = { ...options, ...returned, env: { ...(options.env as object), ...(returned.env as object) } }
-    const { warm, overrides } = await this.#owner.call('configured', config as ResolvedConfig)
+    const { warm, overrides } = await this.#owner.call(
+      'configured',
+      afterSetup(testingType, options, setup.setupConfig),
+    )
     this.#isWarm = warm
     if (warm) this.#preprocessor = (await this.#plugins.inspect())?.defaultPreprocessor
     // Older versions do not know every event.

@@ -5,6 +5,9 @@ import type { RunWriter, TraceWriter } from '../../store/writer.ts'
 import type { SpecResult, TestResult } from '../../trace/run.ts'
 import type { ResolvedConfig } from '../config-process/protocol.ts'
 
+/** How long a failed test waits to be read, in a Cypress that must go on whatever happens to cyscope. */
+export const PATIENCE_MS = 10_000
+
 /** A test that waits at its failure, with its page as it was. */
 export interface HeldTest {
   spec: SpecResult
@@ -52,6 +55,10 @@ export class Ledger {
   learnConfig(config: ResolvedConfig): void {
     this.writer.redactor.learnNamed(config.env)
     this.writer.record.baseUrl ??= config.baseUrl ?? undefined
+  }
+
+  learnCloudRun(url: string | undefined): void {
+    if (url) this.writer.record.cloud = { url, number: Number(/\/runs\/(\d+)(?:[/?#]|$)/.exec(url)?.[1]) || undefined }
   }
 
   changed(): void {

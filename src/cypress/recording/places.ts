@@ -61,13 +61,23 @@ export class Places {
 
   async #mapOf(url: string, page: CdpSession): Promise<ScriptMap | undefined> {
     const file = this.#fileOf(url)
-    if (!file) {
-      if (!this.#modules.has(url)) this.#modules.set(url, this.#readModule(url, page))
+    const bundle = file && this.bundleOf(resolve(this.root, file))
+    if (!bundle) {
+      if (!this.#modules.has(url)) this.#modules.set(url, file ? this.#askFor(url, page) : this.#readModule(url, page))
       return this.#modules.get(url)
     }
-    const bundle = this.bundleOf(resolve(this.root, file))
-    const known = this.#maps.get(bundle!)
-    return known && (known.map ??= SourceMaps.of(this.root).load({ url, text: readFileSync(bundle!, 'utf8') }))
+    const known = this.#maps.get(bundle)
+    return known && (known.map ??= SourceMaps.of(this.root).load({ url, text: readFileSync(bundle, 'utf8') }))
+  }
+
+  /** A plugin is not told where the bundles lie, but the runner can have them served again. */
+  async #askFor(url: string, page: CdpSession): Promise<ScriptMap | undefined> {
+    const expression = `fetch(${JSON.stringify(url.slice(url.indexOf('/__cypress/')))}).then((answer) => answer.text())`
+    const answer = await optional(page.send('Runtime.evaluate', { expression, awaitPromise: true, silent: true }))
+    const text = answer?.result.value
+    if (typeof text === 'string') return SourceMaps.of(this.root).load({ url, text })
+    // The runner was reloading.
+    this.#modules.delete(url)
   }
 
   async #readModule(url: string, page: CdpSession): Promise<ScriptMap | undefined> {

@@ -1,4 +1,4 @@
-import { learnDetails } from '../cold.ts'
+import { learnDetails } from '../observer.ts'
 import type { LifecycleEvent } from '../config-process/protocol.ts'
 import { contentsOf, filesOf } from '../recording/imports.ts'
 import type { Ledger } from '../recording/ledger.ts'

@@ -23,6 +23,8 @@ export interface Plan {
   filters: Record<string, TestFilter>
   /** For specs without an entry in `filters`. */
   filter?: TestFilter
+  /** How long a failed test waits for `RESUME_KEY`. Default: for as long as it takes. */
+  patienceMs?: number
   /** A spec that the runner may not know. */
   spec?: { relative: string }
 }

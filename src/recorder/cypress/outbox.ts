@@ -5,7 +5,7 @@ const { now } = Date
 const { stringify } = JSON
 const later = setTimeout.bind(globalThis)
 
-export { now }
+export { later, now }
 
 /** Sends messages in batches, since each call of the binding crosses two processes. */
 export class Outbox {

@@ -1,13 +1,27 @@
 import { listen, safely, type Driver, type Runnable } from './driver.ts'
 import { watchErrors } from './errors.ts'
 import { PLAN_KEY, RESUME_KEY, type Plan } from './messages.ts'
-import { now, type Outbox } from './outbox.ts'
+import { later, now, type Outbox } from './outbox.ts'
 import type { PageWatch } from './page-watch.ts'
 import { occurrences, prune, testsOf } from './selection.ts'
 import { toJson } from './values.ts'
 
 const UNCAUGHT_TITLE = 'An uncaught error was detected outside of a test'
 const NativePromise = Promise
+
+const currentPlan = (): Plan | undefined => Reflect.get(window, Symbol.for(PLAN_KEY))
+let isUnanswered = false
+
+/** After a wait that nobody ended, later failures do not wait, until an answer comes again. */
+function untilResumed(): Promise<void> {
+  const patienceMs = currentPlan()?.patienceMs
+  const giveUp = patienceMs !== undefined && isUnanswered
+  isUnanswered = true
+  return new NativePromise((resolve) => {
+    Reflect.set(window, Symbol.for(RESUME_KEY), () => resolve(void (isUnanswered = false)))
+    if (patienceMs !== undefined) later(resolve, giveUp ? 0 : patienceMs)
+  })
+}
 
 /** Selects the spec's tests, and reports them and how each attempt ends. */
 export function recordTests(driver: Driver, outbox: Outbox, page: PageWatch): void {
@@ -42,7 +56,7 @@ export function recordTests(driver: Driver, outbox: Outbox, page: PageWatch): vo
   driver.runner.normalizeAll = function (...args) {
     const root = driver.mocha.getRootSuite()
     const spec = driver.spec.relative.replaceAll('\\', '/')
-    const plan: Plan | undefined = Reflect.get(window, Symbol.for(PLAN_KEY))
+    const plan = currentPlan()
     const filter = plan?.filters[spec] ?? plan?.filter
     const all = occurrences(root)
     if (filter) prune(root, all, filter)
@@ -84,7 +98,7 @@ export function recordTests(driver: Driver, outbox: Outbox, page: PageWatch): vo
     page.captureState()
     outbox.send({ type: 'failure', t: now(), error: describeError(err, known.hook), url: page.url })
     // Cookies and unread bodies are read from outside, before Cypress clears them.
-    return new NativePromise((resolve) => Reflect.set(window, Symbol.for(RESUME_KEY), resolve))
+    return untilResumed()
   })
 
   listen(driver, 'test:after:run', (_: unknown, test: Runnable) => {

@@ -57,6 +57,7 @@ const record = object({
   baseUrl: optional(remark),
   request: optional(object({})),
   notes: optional(array(remark)),
+  cloud: optional(object({ url: remark, number: optional(count) })),
   incomplete: optional(remark),
   shard: optional(
     z

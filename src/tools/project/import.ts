@@ -6,6 +6,7 @@ import { insideProject } from '../../platform/paths.ts'
 import { importArchives } from '../../store/archive/import.ts'
 import { COUNT_NAMES, totals } from '../../trace/run.ts'
 import type { Reply } from '../reply.ts'
+import { withGithub } from '../run/github.ts'
 import type { Context } from '../tool.ts'
 
 /** A folder stands for the archives in it. A glob is expanded here, since Windows shells do not. */
@@ -21,7 +22,8 @@ function expand(path: string, cwd: string): string[] {
   return found.sort()
 }
 
-export function importRuns({ files = [] }: { files?: string[] }, { store, root, cwd, via }: Context): Reply {
+export function importRuns({ files = [] }: { files?: string[] }, context: Context): Reply {
+  const { store, root, cwd, via } = context
   if (!files.length) throw new UserError('Name the archives to import: `import FILE…`. `export archive` writes one.')
   const paths = files
     .flatMap((path) => expand(path, cwd))
@@ -41,7 +43,7 @@ export function importRuns({ files = [] }: { files?: string[] }, { store, root, 
     ...(isWhole ? [] : [`incomplete  ${incomplete ?? `the run did not finish (${state})`}`]),
     ...notes.map((note) => `note  ${note}`),
   ]
-  return {
+  const reply: Reply = {
     parts: [
       [verdict, ...(counts.length ? [counts.join(', ')] : []), `imported ${source} as run ${runId}`].join(' · '),
       { data: remarks.join('\n') },
@@ -50,4 +52,5 @@ export function importRuns({ files = [] }: { files?: string[] }, { store, root, 
     json,
     exit: verdict === 'PASSED' ? 0 : verdict === 'NO TESTS' ? 2 : 1,
   }
+  return withGithub(reply, run, context)
 }

@@ -1,9 +1,12 @@
 import { within } from '../../cdp/session.ts'
 import { UserError } from '../../platform/errors.ts'
+import type { RunRecord } from '../../trace/run.ts'
 import { errorReply } from '../pipeline.ts'
 import type { Reply } from '../reply.ts'
 import { MCP_WAIT_MS, runReport } from '../results/report.ts'
 import type { Context, Handler } from '../tool.ts'
+import { withCloud } from './cloud.ts'
+import { withGithub } from './github.ts'
 import { startJob } from './job.ts'
 import type { RunArgs } from './launches.ts'
 import { Runs } from './runs.ts'
@@ -62,6 +65,11 @@ const handler: Handler<typeof params> = ({ last, watch, ...given }, caller) => {
   const args = { ...earlier?.args, ...given }
   const context = { ...caller, cwd: (!given.specs && earlier?.cwd) || caller.cwd }
   caller.host.use(Runs).lastCall = { args, cwd: context.cwd }
-  return watch ? runOnEachSave(args, context) : runOnce(args, context)
+  if (watch) return runOnEachSave(args, context)
+  return runOnce(args, context).then((reply) => {
+    const run =
+      args.record || context.env.GITHUB_ACTIONS ? context.store.findRun((reply.json as RunRecord).runId) : undefined
+    return run ? withGithub(withCloud(reply, run), run, context) : reply
+  })
 }
 export default handler

@@ -7,6 +7,7 @@ import type { Json } from '../../trace/events.ts'
 import { totals, type RunRecord } from '../../trace/run.ts'
 import type { Context } from '../tool.ts'
 import { AppServer } from './app-server.ts'
+import { explainCloud } from './cloud.ts'
 import { notePasses, type SpecEnd } from './changed.ts'
 import { launchFor, type RunArgs } from './launches.ts'
 import { Runs, type Job } from './runs.ts'
@@ -86,8 +87,10 @@ export async function startJob(args: RunArgs, context: Context, hasReplied: () =
         const choose = selection.choose.bind(selection, type)
         await runs.runner.run(launchOf(type), ledger, choose, { cold, workers, patterns: selection.patterns(type) })
       }
-      if (!record.specs.length && !signal.aborted && !record.shard?.suiteSize) throw new UserError(selection.whyEmpty)
-    } catch (error) {
+      const mayBeEmpty = record.shard?.suiteSize || (args.parallel && record.cloud)
+      if (!record.specs.length && !signal.aborted && !mayBeEmpty) throw new UserError(selection.whyEmpty)
+    } catch (thrown) {
+      const error = args.record ? explainCloud(thrown) : thrown
       if (!signal.aborted) {
         const { redactor } = writer
         const detail = error instanceof UserError ? error.detail : undefined

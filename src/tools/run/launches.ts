@@ -3,11 +3,11 @@ import { findCypress, requireConfig, type Launch } from '../../cypress/launch.ts
 import type { Settings } from '../../platform/settings.ts'
 import type { TestingType } from '../../source/find-specs.ts'
 import type { ArgsOf, Context } from '../tool.ts'
+import { cloudOptions } from './cloud.ts'
 import { parsePairs } from './pairs.ts'
 import type { params } from './tool.ts'
 
 export type RunArgs = ArgsOf<typeof params>
-export type LaunchArgs = Pick<RunArgs, 'browser' | 'headed' | 'configFile' | 'config' | 'env'>
 
 const orNothing = <T extends object>(values: T) => (Object.keys(values).length ? values : undefined)
 
@@ -15,7 +15,7 @@ const orNothing = <T extends object>(values: T) => (Object.keys(values).length ?
 const splitSettings = (text: string) => (/^\w+=[^"[{]*$/.test(text) ? text.split(/,(?=[a-z]\w+=)/) : [text])
 
 /** How Cypress is to start for a call: its flags over the project's settings. */
-export function launchFor(args: LaunchArgs, { root, env }: Pick<Context, 'root' | 'env'>, settings: Settings) {
+export function launchFor(args: RunArgs, { root, env }: Pick<Context, 'root' | 'env'>, settings: Settings) {
   const install = findCypress(root)
   const configFile = args.configFile ?? (settings.configFile && resolve(root, settings.configFile))
   requireConfig(root, configFile)
@@ -28,6 +28,7 @@ export function launchFor(args: LaunchArgs, { root, env }: Pick<Context, 'root' 
     configFile,
     config: orNothing({ ...fromSettings, ...parsePairs('--config', args.config?.flatMap(splitSettings)) }),
     env: orNothing(parsePairs('--env', args.env)),
+    ...cloudOptions(args),
   }
   return (testingType: TestingType): Launch => ({ root, install, testingType, env: { ...env }, options })
 }

@@ -21,6 +21,11 @@ export const params = {
   watch: { type: 'boolean', rare: true, help: 'Run again on each save. CLI only' },
   shard: { type: 'string', rare: true, help: 'Run part I of N of the specs: I/N, counted from 1' },
   timings: { type: 'string', rare: true, path: 'any', help: 'A file from `export timings`, to balance shards' },
+  record: { type: 'boolean', rare: true, help: 'Record to Cypress Cloud, with the key in CYPRESS_RECORD_KEY' },
+  tag: { type: 'list', rare: true, help: 'With --record: a tag for the Cloud run. Repeatable' },
+  group: { type: 'string', rare: true, help: "With --record: this job's group in the Cloud run" },
+  ciBuildId: { type: 'string', rare: true, help: 'With --record: what joins groups and machines in one Cloud run' },
+  parallel: { type: 'boolean', rare: true, help: 'With --record: let the Cloud split the specs among machines' },
 } as const satisfies Params
 
 export const run = defineTool({
