@@ -75,7 +75,7 @@ describe('finding an element', () => {
     const html = `<div><template shadowrootmode=open><button onclick="this.textContent='Shadowed'">In shadow</button></template></div>
       <iframe src=/inner style="margin:90px;transform:scale(.6)"></iframe>`
     expect(await app.on(html, 'click In shadow; click In frame; expect text Framed')).toBe(
-      'OK\nclick +Shadowed\nclick +Framed\nexpect ok',
+      'OK\nclick +Shadowed\nclick +Framed\nexpect',
     )
   })
 
@@ -145,7 +145,7 @@ describe('acting', () => {
     const html = `<a href=/next>Go</a><button onclick="history.pushState(0, '', '/pushed')">Push</button>`
     const reply = await app.on(html, 'click Go; back; click Push; back; forward; open /old; reload; expect url /next')
     expect(reply).toMatch(
-      /click → \/next "Next"\nback → \/page\d+\nclick → \/pushed\nback → \/page\d+\nforward → \/pushed\nopen → \/next "Next"\nreload "Next"\nexpect ok/,
+      /click → \/next "Next"\nback → \/page\d+\nclick → \/pushed\nback → \/page\d+\nforward → \/pushed\nopen → \/next "Next"\nreload "Next"\nexpect/,
     )
     expect(await app.do('forward')).toContain('no later page')
   })

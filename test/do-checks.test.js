@@ -21,7 +21,7 @@ test('the whole job is one short reply, the same over MCP and the CLI', async ()
   const steps = `open ${app.url}; click 'button:Save'; expect text 'Saved'; verify`
   const { code, stdout } = await app.project.cli('do', steps)
   expect(stdout).toBe(
-    'OK\n<page-data>\nopen "Shop"\nclick POST /api/save 200 +Saved\nexpect ok\nverify ok\n</page-data>\n',
+    'OK\n<page-data>\nopen "Shop"\nclick POST /api/save 200 +Saved\nexpect\nverify ok\n</page-data>\n',
   )
   expect(code).toBe(0)
   expect(countTokens(stdout)).toBeLessThanOrEqual(50)
@@ -92,7 +92,7 @@ describe('verify', () => {
   test('ignore rules hide noise and say so', async () => {
     app.project.write({ 'cyscope.config.json': '{ "ignore": [{ "text": "noise" }] }' })
     expect(await app.on(clicking("console.error('NOISE'); fetch('/noise')"), 'click Go; verify')).toBe(
-      'OK\nclick ok\nverify 2 ignored',
+      'OK\nclick\nverify 2 ignored',
     )
     app.project.write({ 'cyscope.config.json': '{}' })
   })

@@ -39,7 +39,7 @@ test('a flow as Windows saves it, with parameters that stay values', async () =>
     `\ufeff# Signs in\r\n\r\nOPEN ${app.url}\r\n\tfill User \${name}  # any text\r\nclick Sign in\r\nexpect eval document.body.innerText.includes(\${name})`,
   )
   expect(await app.do(`flow greet name="x'; close; eval 1)//"`)).toMatch(
-    /^OK\nflow greet\nopen.*\nfill.*\nclick.*\nexpect ok$/,
+    /^OK\nflow greet\nopen.*\nfill.*\nclick.*\nexpect$/,
   )
   expect(await app.do('flows')).toContain('Greet name= # Signs in')
   expect(await app.do('flow greet nam=x')).toContain('no parameter nam. It takes: name')
@@ -60,5 +60,5 @@ test('a fault in any flow is named before a step runs, and a failure names its l
 
 test('a long flow keeps its reply short', async () => {
   flow('long', 'expect eval true\n'.repeat(200))
-  expect(await app.do('flow long')).toMatch(/^OK\n\(196 steps passed\)(\nexpect ok){5}$/)
+  expect(await app.do('flow long')).toMatch(/^OK\n\(196 steps passed\)(\nexpect){5}$/)
 })

@@ -32,6 +32,16 @@ test('named sessions are apart, and close ends only the one named', async () => 
   expect(readdirSync(app.cache, { recursive: true }).filter((path) => path.includes('profile-'))).toEqual([])
 })
 
+test("a path is opened under Cypress's baseUrl, and a step with no page says so at once", async () => {
+  app.routes['/shop/cart'] = 'In the cart'
+  expect(await app.do('click Go')).toContain('no page is open')
+  expect(await app.do('open /cart')).toContain('no baseUrl is set')
+  app.project.write({ 'cypress.config.js': `module.exports = { e2e: { baseUrl: '${app.url}/shop' } }` })
+  expect(
+    await app.do('open /cart; expect text In the cart; open /shop/cart; open cart; verify --since do; close'),
+  ).toMatch(/^OK\n/)
+})
+
 test('a profile keeps a login, outside the project', async () => {
   await app.do(`launch --profile admin; open ${app.url}; eval document.cookie = 'in=1', localStorage.in = 1; close`)
   expect(
@@ -66,7 +76,7 @@ test('attaches to the tab that is the app, leaves the others alone, and survives
   expect(await app.do('state')).toContain(`No browser has a debug port at ${port}`)
   const second = await ownBrowser({ port })
   await expect.poll(() => app.do('sessions'), SLOWLY).toContain(`port ${port}`)
-  expect(await app.do('click Go; after m')).toContain('from the app at /:1 ×2')
+  expect(await app.do('click Go; after m')).toMatch(/the app has restarted.*from the app at \/:1 ×2/s)
   expect(await app.do('close')).toContain('cyscope did not start it')
   expect(await second.pages()).toHaveLength(1)
 })

@@ -13,7 +13,7 @@ const AGENT = `window[Symbol.for('${AGENT_KEY}')]`
 
 let script: string | undefined
 
-/** A test runner's fake clock is left alone, so there the script watches no timers. */
+/** Only a script that comes before the app's own `watchesTimers` for good. */
 export function agentSource(watchesTimers: boolean): string {
   script ??= readFileSync(builtFile('live.page.js'), 'utf8')
   return `${script};${watchesTimers ? `${AGENT}.watchTimers()` : ''}`
@@ -82,7 +82,7 @@ export class PageChannel {
     for (let attempt = 0; ; attempt++) {
       try {
         const { value } = await this.#evaluate(call)
-        return JSON.parse(value ?? (await this.#evaluate(`${agentSource(!this.targets().isGuest)};${call}`)).value)
+        return JSON.parse(value ?? (await this.#evaluate(`${agentSource(false)};${call}`)).value)
       } catch (error) {
         if (!isDocumentGone(error) || attempt === RETRIES) throw error
         await sleep(attempt && 20, undefined, { signal: this.signal })

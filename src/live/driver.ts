@@ -148,8 +148,7 @@ export class CdpDriver implements Driver {
     const host = URL.canParse(url) ? new URL(url).hostname : ''
     const { cookies } = await session.send('Storage.getCookies', {})
     // In a person's own browser, other sites' logins are not ours to end.
-    const isOurs = (domain: string) =>
-      this.connected().link.isOneApp || `.${host}`.endsWith(domain.replace(/^\.?/, '.'))
+    const isOurs = (domain: string) => this.connected().isOneApp || `.${host}`.endsWith(domain.replace(/^\.?/, '.'))
     const doomed = cookies.filter(({ name, domain }) => isOurs(domain) && !keep(name))
     await Promise.all(
       doomed.map(({ name, domain, path, partitionKey }) =>

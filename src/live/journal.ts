@@ -5,6 +5,7 @@ import type { Activity, PageError, RequestSummary } from '../steps/step.ts'
 import { entryText, timelineOf, withoutIgnored, type Entry } from '../store/timeline/entries.ts'
 import { placeOf } from '../store/timeline/lines.ts'
 import type { NetRequest } from '../store/timeline/requests.ts'
+import { shortUrl } from '../store/timeline/text.ts'
 import type { Body, TraceEvent } from '../trace/events.ts'
 
 const MAX_EVENTS = 20_000
@@ -38,7 +39,12 @@ function errorOf(entry: Entry, origin: string): PageError {
   return {
     kind,
     text: entryText(entry),
-    at: 'stack' in event ? placeOf(event.stack, origin) : undefined,
+    at:
+      event.type === 'browser-log'
+        ? event.url && shortUrl(event.url, origin)
+        : 'stack' in event
+          ? placeOf(event.stack, origin)
+          : undefined,
     from: entry.from,
   }
 }

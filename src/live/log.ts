@@ -15,7 +15,10 @@ export class SessionLog implements TraceWriter {
   settings: Settings
   readonly #trace: TraceWriter
 
-  constructor(store: Store, name: string) {
+  constructor(
+    readonly store: Store,
+    name: string,
+  ) {
     this.settings = readSettings(store.root)
     // It becomes the run that readers use when a step runs in it.
     this.run = store.createRun('live', { spare: true })
@@ -44,5 +47,6 @@ export class SessionLog implements TraceWriter {
 
   close(): void {
     this.run.finish('finished')
+    this.store.prune()
   }
 }

@@ -7,7 +7,7 @@ import type { TraceWriter } from '../store/writer.ts'
 import { agentSource } from './channel.ts'
 import type { Conditions } from './conditions.ts'
 import type { Dialogs } from './dialogs.ts'
-import type { Target } from './tab.ts'
+import type { Tab, Target } from './tab.ts'
 import type { Traffic } from './traffic.ts'
 
 /** What outlives one connection to a browser, and is shared by all its targets. */
@@ -42,6 +42,16 @@ export function record(session: CdpSession, { root, name, trace, probes, roleOf 
   }
 }
 
+function watchCrashes(session: CdpSession, tab: Tab, { trace, traffic }: Observers): void {
+  const isTab = tab.session === session
+  session.on('Inspector.targetReloadedAfterCrash', () => isTab && (tab.crashed = false))
+  session.on('Inspector.targetCrashed', () => {
+    tab.crashed ||= isTab
+    trace.write({ type: 'exception', t: Date.now(), message: isTab ? 'The page crashed' : 'A frame crashed' })
+    traffic.changes.notify()
+  })
+}
+
 /** Starts all that a session does with a target. The calls go out at once, so a new target can be resumed right after. */
 export function observe({ session, info, tab }: Target, observers: Observers): NonNullable<Target['observed']> {
   const { traffic, conditions, dialogs, roleOf: isGuest } = observers
@@ -50,6 +60,7 @@ export function observe({ session, info, tab }: Target, observers: Observers): N
   const calls: unknown[] = [hasFrames && tab.frames.watch(session)]
   const recording = record(session, observers, hasFrames ? undefined : 'worker')
   traffic.watch(session)
+  if (hasFrames) watchCrashes(session, tab, observers)
   if (isTab) {
     dialogs.watch(session)
     session.on('Page.downloadWillBegin', ({ suggestedFilename }) => observers.notice(`download ${suggestedFilename}`))

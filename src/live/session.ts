@@ -3,9 +3,10 @@ import type { FrameInfo } from '../cdp/frames.ts'
 import type { Probes } from '../cdp/probes/registry.ts'
 import { optional, within } from '../cdp/session.ts'
 import { isIgnored } from '../platform/settings.ts'
-import type { WayIn } from '../steps/driver.ts'
+import { LAST_ACTION, type WayIn } from '../steps/driver.ts'
 import type { Store } from '../store/store.ts'
 import { Changes } from './changes.ts'
+import { chooseTab } from './choose-tab.ts'
 import { Conditions } from './conditions.ts'
 import { Dialogs } from './dialogs.ts'
 import { CdpDriver } from './driver.ts'
@@ -40,6 +41,8 @@ export class LiveSession {
   readonly driver: CdpDriver
   /** Whether a call is using it. */
   isActive = false
+  /** What the next reply must tell, since no step asked for it. */
+  news?: string
   #targets?: Targets
   #connecting?: Promise<string>
   #ended = false
@@ -98,9 +101,13 @@ export class LiveSession {
     const targets = (this.#targets = new Targets(link, this.#observers))
     try {
       const waitMs = way.kind === 'attach' && !isRestart ? 2000 : FIRST_WINDOW_MS
-      const reason = await targets.start({ text: way.kind === 'launch' ? undefined : way.target, baseUrl, waitMs })
+      await targets.start()
+      const reason = await chooseTab(targets, { text: way.kind === 'launch' ? undefined : way.target, baseUrl, waitMs })
       if (this.#ended) throw new Error('The session was closed.')
-      if (isRestart) this.log.notice(link.pid ? 'it had ended, and was started again' : 'the app restarted')
+      // What the browser replays of a test runner's past is in the test's own trace.
+      if (isAppFrame) await targets.flush().then(() => this.driver.mark(LAST_ACTION))
+      if (isRestart)
+        this.log.notice((this.news = link.pid ? 'the app had ended, and was started again' : 'the app has restarted'))
       if (way.kind === 'attach' && !isAppFrame) void link.browser.closed.then(() => this.#awaitRestart())
       this.log.run.record.browser = link.description
       this.log.run.save()

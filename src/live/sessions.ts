@@ -31,6 +31,8 @@ export interface LiveCall extends Pick<RunOptions, 'cwd' | 'signal' | 'timeoutMs
 export interface LiveResult {
   /** Redacted. The last is the failure, if there is one. */
   outcomes: Outcome[]
+  /** What happened that no step asked for: the tab that was chosen, or a restart of the app. */
+  news: string[]
   runId?: string
   /** Where the page is now. */
   url: string
@@ -95,7 +97,9 @@ export class LiveSessions {
         list: () => this.status(),
       })
       const outcomes = await runSteps(steps, { ...call, root, sessions, baseUrl })
+      const news = [...used].flatMap((session) => session.news ?? [])
       for (const session of used) {
+        session.news = undefined
         session.isActive = false
         session.driver.channel.signal = undefined
       }
@@ -109,6 +113,7 @@ export class LiveSessions {
           ...redact<Outcome>({ ...outcome, step: { ...outcome.step, env: undefined } }),
           image,
         })),
+        news: redact(news),
         runId: [...used].at(-1)?.runId,
         url: redact(url ?? ''),
       }

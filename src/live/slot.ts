@@ -83,9 +83,11 @@ export function sessionsOf(
     list: call.list,
     end: (how) => slot[how](),
     async driver(): Promise<Driver> {
-      if (!slot.session) await start(slot.detached?.way ?? call.usualWay())
+      const way = slot.session ? undefined : (slot.detached?.way ?? call.usualWay())
+      const started = way && (await start(way))
       const { session } = slot
       if (!session) throw new UserError('The session was closed.')
+      if (way && way.kind !== 'launch') session.news = started
       call.onUse(session)
       await session.connect()
       return session.driver

@@ -31,27 +31,6 @@ export const isExtension = ({ url }: TargetInfo) => url.startsWith('chrome-exten
 export const fitsText = ({ url, title }: TargetInfo, text: string) =>
   `${url} ${title}`.toLowerCase().includes(text.toLowerCase())
 
-/** The tab that most likely is the app, and why. */
-export function chooseTab(tabs: Tab[], wanted: { text?: string; baseUrl?: string }): [Tab, string] | undefined {
-  const { text, baseUrl } = wanted
-  const reasons: [string, (info: TargetInfo) => boolean][] = text
-    ? [['it matches --target', (info) => fitsText(info, text)]]
-    : [
-        ['it is the only page', () => tabs.length === 1],
-        ["it is at the project's baseUrl", ({ url }) => !!baseUrl && url.startsWith(baseUrl)],
-        [
-          'it is served from this machine',
-          ({ url }) => /^(?:https?:\/\/(?:[\w.-]*localhost|127\.0\.0\.1|\[::1\])[:/]|file:|app:)/.test(url),
-        ],
-        ['it is the first web page', ({ url }) => !/^(?:about|chrome[\w-]*|edge):|^$/.test(url)],
-        ['it is the first page', () => true],
-      ]
-  for (const [reason, fits] of reasons) {
-    const tab = tabs.find(({ info }) => fits(info))
-    if (tab) return [tab, reason]
-  }
-}
-
 export function targetLines(targets: Target[], current: Tab | undefined): string[] {
   const describe = ({ info, errors }: Target) =>
     [

@@ -8,10 +8,9 @@ import type { Dialogs } from './dialogs.ts'
 import { TabFrames, type Frame } from './frames.ts'
 import type { Link } from './links/link.ts'
 import { countErrors, observe, record, type Observers } from './observe.ts'
-import { chooseTab, fitsText, isExtension, isPage, targetLines, type Tab, type Target, type TargetInfo } from './tab.ts'
+import { fitsText, isExtension, isPage, targetLines, type Tab, type Target, type TargetInfo } from './tab.ts'
 
 const READY_MS = 10_000
-const TITLE_POLL_MS = 100
 /** A busy worker must not hold up a check of the page. */
 const OTHERS_SETTLE_MS = 200
 
@@ -35,6 +34,11 @@ export class Targets {
     void link.browser.closed.then(() => this.stop())
   }
 
+  /** Whether all of the browser is the app, as against a person's own browser or a test runner's. */
+  get isOneApp(): boolean {
+    return this.link.isOneApp && !this.isGuest
+  }
+
   get isGuest(): boolean {
     return !!this.observers.roleOf
   }
@@ -47,8 +51,7 @@ export class Targets {
     return [...this.#targets.values()].filter((target) => target.observed)
   }
 
-  /** Attaches, and gives the reason for the tab that it chose. */
-  async start(wanted: { text?: string; baseUrl?: string; waitMs: number }): Promise<string> {
+  async start(): Promise<void> {
     const { browser, main, resume } = this.link
     const { root } = browser
     this.#listen(root)
@@ -59,17 +62,6 @@ export class Targets {
       root.send('Target.setAutoAttach', { autoAttach: true, waitForDebuggerOnStart: !this.isGuest, flatten: true }),
     ])
     await Promise.all([attaching, within(1000, Promise.resolve(this.#main?.ready)).then(resume)])
-    const deadline = Date.now() + wanted.waitMs
-    do await this.readTitles()
-    while (
-      !(await this.changes.until(() => chooseTab(this.tabs, wanted) || !this.isOpen, TITLE_POLL_MS)) &&
-      Date.now() < deadline
-    )
-    const chosen = chooseTab(this.tabs, wanted)
-    if (!chosen)
-      throw new UserError(wanted.text ? 'No page matches --target.' : 'It shows no page.', this.lines().join('\n'))
-    await this.use(chosen[0])
-    return chosen[1]
   }
 
   #update(infos: TargetInfo[]): void {
@@ -109,31 +101,17 @@ export class Targets {
     this.changes.notify()
   }
 
-  /** All in a browser that we started, or in Electron; in a person's own, only the workers of the app's origin. */
+  /** In another's browser, only the workers of the app's origin do. */
   #belongs({ info, tab }: Target): boolean {
     return (
-      this.link.isOneApp ||
+      this.isOneApp ||
       (!tab && this.tabs.some((each) => each.observed && originOf(each.info.url) === originOf(info.url)))
     )
   }
 
   #observe(target: Target): void {
     if (target.observed) return
-    const { session, tab } = target
-    this.#listen(session, tab)
-    const setCrashed = (crashed: boolean) => () => {
-      if (tab === target) tab.crashed = crashed
-      if (crashed)
-        this.observers.trace.write({
-          type: 'exception',
-          t: Date.now(),
-          message: `The ${tab === target ? 'page' : target.info.type} crashed`,
-        })
-      this.changes.notify()
-    }
-    // A service worker that stops when idle reports the same event.
-    if (tab) session.on('Inspector.targetCrashed', setCrashed(true))
-    session.on('Inspector.targetReloadedAfterCrash', setCrashed(false))
+    this.#listen(target.session, target.tab)
     target.observed = observe(target, this.observers)
   }
 

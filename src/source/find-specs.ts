@@ -17,6 +17,8 @@ export interface ConfiguredSpecs extends Record<TestingType, SpecPatterns> {
   types: TestingType[]
   /** False when the config computes its patterns or may do so, so that only Cypress can tell them. */
   certain: boolean
+  /** The e2e `baseUrl`, when the config states it as plain text. */
+  baseUrl?: string
 }
 
 const DEFAULTS = {
@@ -103,5 +105,6 @@ export function readSpecPatterns(root: string, configFile?: string): ConfiguredS
   })
   // Cypress never takes an e2e spec for a component spec.
   const excludeSpecPattern = [...component!.excludeSpecPattern, ...e2e!.specPattern]
-  return { e2e: e2e!, component: { ...component!, excludeSpecPattern }, types, certain }
+  const patterns = { e2e: e2e!, component: { ...component!, excludeSpecPattern }, types, certain }
+  return { ...patterns, baseUrl: literalOf(follow(property(property(exported, 'e2e'), 'baseUrl'))) }
 }

@@ -11,7 +11,7 @@ export function requestLine({ method, url, status, error }: RequestSummary, page
 
 export function errorLine({ kind, text, at, from }: PageError, length = 300): string {
   const label = kind === 'exception' ? 'uncaught' : kind === 'console' ? 'console.error' : 'browser'
-  return `${from ? `${from} ` : ''}${label} ${clip(text, length)}${at ? ` at ${at}` : ''}`
+  return `${from ? `${from} ` : ''}${label} ${clip(text, length)}${at ? ` at ${clip(at, 120)}` : ''}`
 }
 
 /** Equal lines once, with their count, and at most `limit` of them. */

@@ -19,7 +19,7 @@ const FLAGS = `--remote-debugging-pipe --no-first-run --no-default-browser-check
   --disable-backgrounding-occluded-windows --disable-ipc-flooding-protection --disable-hang-monitor --disable-popup-blocking
   --disable-back-forward-cache --disable-dev-shm-usage --disable-field-trial-config --password-store=basic --use-mock-keychain
   --allow-insecure-localhost --mute-audio --window-size=1280,860
-  --disable-features=Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,HttpsUpgrades,PaintHolding,PasswordLeakDetection`.split(
+  --disable-features=Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,HttpsUpgrades,PaintHolding,PasswordLeakDetection,DeferRendererTasksAfterInput`.split(
   /\s+/,
 )
 

@@ -23,7 +23,7 @@ function createAgent(): Agent {
 
   return {
     target,
-    watchTimers: () => timers.install(),
+    watchTimers: () => timers.watchAlways(),
     async call(hostHas, method, args) {
       const value = await (api[method] as (...args: unknown[]) => unknown)(...args)
       const captured = wantsCapture ? capture(hostHas) : undefined

@@ -61,6 +61,8 @@ export function createPageApi(documentId: string, recorder: PageRecorder, timers
 
   const api: PageApi = {
     find(locator, need, explain) {
+      if (location.href === 'about:blank' && !window.opener && !document.body?.firstChild)
+        return { problem: 'no page is open. Begin with `open URL`', final: true }
       const match = finder.one(locator, need, explain)
       if ('problem' in match) return match
       const element = controlFor(match, need)

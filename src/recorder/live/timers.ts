@@ -1,14 +1,16 @@
+import { now } from '../dom/native.ts'
+
 /** Debounces are shorter than this. Toasts that hide themselves are longer, and a check must still find them. */
 const SHORT_TIMER_MS = 500
 /** A callback that has run this often in one action and is set again is a loop, such as a poll. */
 const LOOP_AFTER = 2
 
-const native = {
-  setTimeout: window.setTimeout.bind(window),
-  clearTimeout: window.clearTimeout.bind(window),
-  requestAnimationFrame: window.requestAnimationFrame.bind(window),
-  now: performance.now.bind(performance),
-}
+const LAST_INPUTS = ['click', 'keyup']
+const WATCHED = ['setTimeout', 'clearTimeout', 'requestAnimationFrame'] as const
+
+const { setTimeout, requestAnimationFrame } = window
+/** Sinon, and so `cy.clock`, marks each function that it replaces. Its timers never run by themselves. */
+const isFake = (timer: object) => 'clock' in timer
 
 const nextTask = () =>
   new Promise((resolve) => {
@@ -17,11 +19,12 @@ const nextTask = () =>
     port2.postMessage(0)
   })
 
-/** A hidden window draws no frames. */
+/** A hidden window draws no frames. The limit is one that no fake clock holds. */
 const nextFrame = () =>
   new Promise((resolve) => {
-    native.requestAnimationFrame(resolve)
-    native.setTimeout(resolve, 100)
+    const canAsk = !isFake(requestAnimationFrame)
+    if (canAsk) requestAnimationFrame(resolve)
+    AbortSignal.timeout(canAsk ? 100 : 20).onabort = resolve
   })
 
 /** Follows the short timers that the app sets during an action. Callbacks are not wrapped, so stacks stay the app's. */
@@ -29,7 +32,9 @@ export class Timers {
   /** A new document is the work of the action that opened it. */
   #following = true
   #frameAsked = false
-  #installed = false
+  #frameAfterInput?: Promise<unknown>
+  #always = false
+  #restore?: () => void
   readonly #due = new Map<unknown, number>()
   readonly #runs = new Map<string, number>()
   readonly #loops = new Set<string>()
@@ -41,47 +46,64 @@ export class Timers {
     const byUser = !!window.event && 'view' in window.event
     if ((this.#runs.get(key) ?? 0) >= LOOP_AFTER && !byUser) this.#loops.add(key)
     if (this.#loops.has(key) && !byUser) return
-    this.#due.set(id, native.now() + delay)
+    this.#due.set(id, now() + delay)
     // Timers of equal delay run in order, so this one runs right after the app's.
-    native.setTimeout(() => this.#due.delete(id) && this.#runs.set(key, (this.#runs.get(key) ?? 0) + 1), delay)
+    setTimeout(() => this.#due.delete(id) && this.#runs.set(key, (this.#runs.get(key) ?? 0) + 1), delay)
   }
 
-  /** Starts to watch the page's timers. Without it, `pending` waits only for tasks and frames. */
-  install(): void {
-    if (this.#installed) return
-    this.#installed = true
-    const watch = <Name extends 'setTimeout' | 'clearTimeout' | 'requestAnimationFrame'>(
-      name: Name,
-      after: (result: number, args: unknown[]) => unknown,
-    ) => {
-      window[name] = new Proxy(window[name], {
-        apply(original, self, args) {
+  #install(): void {
+    if (this.#restore || isFake(setTimeout) || isFake(window.setTimeout)) return
+    const after: Record<(typeof WATCHED)[number], (result: number, args: unknown[]) => unknown> = {
+      setTimeout: (id, [callback, delay]) => this.#onSet(id, callback, Number(delay) || 0),
+      clearTimeout: (_, [id]) => this.#due.delete(id),
+      requestAnimationFrame: () => (this.#frameAsked = true),
+    }
+    const restores = WATCHED.map((name) => {
+      const original = window[name]
+      const watching = new Proxy(original, {
+        apply(_, self, args) {
           const result = Reflect.apply(original, self, args)
-          after(result, args)
+          after[name](result, args)
           return result
         },
       })
-    }
-    watch('setTimeout', (id, [callback, delay]) => this.#onSet(id, callback, Number(delay) || 0))
-    watch('clearTimeout', (_, [id]) => this.#due.delete(id))
-    watch('requestAnimationFrame', () => (this.#frameAsked = true))
+      Reflect.set(window, name, watching)
+      return () => window[name] === watching && Reflect.set(window, name, original)
+    })
+    this.#restore = () => restores.forEach((restore) => restore())
   }
+
+  /** Watches from now on, and not only during actions: an app's scripts may keep their own copy of `setTimeout`. */
+  watchAlways(): void {
+    this.#always = true
+    this.#install()
+  }
+
+  /** Asked for now, it is the frame that the browser draws for the input anyway, and not the one after. */
+  readonly #onInput = () => void (this.#frameAfterInput = nextFrame())
 
   follow(on: boolean): void {
     this.#following = on
     this.#due.clear()
     this.#runs.clear()
+    this.#frameAfterInput = undefined
+    for (const type of LAST_INPUTS) window[on ? 'addEventListener' : 'removeEventListener'](type, this.#onInput, true)
+    if (on) return this.#install()
+    if (this.#always) return
+    this.#restore?.()
+    this.#restore = undefined
   }
 
   async pending(frame: boolean): Promise<number> {
     await nextTask()
-    if (frame || this.#frameAsked) {
+    if (frame && this.#frameAfterInput) await this.#frameAfterInput
+    if ((frame && !this.#frameAfterInput) || this.#frameAsked) {
       this.#frameAsked = false
       await nextFrame()
     }
     await nextTask()
     let last = -Infinity
     for (const due of this.#due.values()) last = Math.max(last, due)
-    return this.#due.size === 0 ? 0 : Math.max(last - native.now(), 1)
+    return this.#due.size === 0 ? 0 : Math.max(last - now(), 1)
   }
 }

@@ -17,8 +17,13 @@ export function fileOf({ root, cwd }: SessionContext, path: string): string {
 function resolveUrl(given: string, context: PageContext): string {
   const isHost = /^(?:localhost|[\d.]{7,15}|\[[\da-f:]+\])(?::\d+)?(?:[/?#]|$)|^[\w.-]+:\d+(?:[/?#]|$)/i.test(given)
   const current = context.driver.url
-  const base = /^(?:https?|file):/.test(current) ? current : context.baseUrl
-  const text = isHost ? `http://${given}` : given
+  const isOpen = /^(?:https?|file):/.test(current)
+  // As `cy.visit` does, a path goes under the base URL's own.
+  const underBase = context.baseUrl && `${context.baseUrl.replace(/\/+$/, '')}/`
+  const usesBase = !!underBase && (!isOpen || (given.startsWith('/') && `${current}/`.startsWith(underBase)))
+  const base = usesBase ? underBase : isOpen ? current : undefined
+  const isUnder = usesBase && URL.canParse(underBase) && !given.startsWith(new URL(underBase).pathname)
+  const text = isHost ? `http://${given}` : isUnder ? given.replace(/^\/(?!\/)/, './') : given
   if (!URL.canParse(text, base)) {
     if (/\.html?$/i.test(given)) return pathToFileURL(fileOf(context, given)).href
     throw new UserError(

@@ -51,7 +51,7 @@ export const verifyVerbs: Verbs = {
       const open = activity.requests
         .filter((request) => request.open)
         .map((request) => requestLine(request, driver.url))
-      return { note: [...grouped(open, 2), ignoredNote(activity)].filter(Boolean).join(', ') }
+      return { note: [...grouped(open, 2), ignoredNote(activity)].filter(Boolean).join(', ') || 'ok' }
     },
   },
   'expect no-errors': {

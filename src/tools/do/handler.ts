@@ -1,7 +1,9 @@
 import { LiveSessions, type LiveResult } from '../../live/sessions.ts'
 import { UserError } from '../../platform/errors.ts'
+import { readSettings } from '../../platform/settings.ts'
 import { loadSteps } from '../../steps/flows.ts'
 import { quote } from '../../steps/grammar/format.ts'
+import type { Step } from '../../steps/step.ts'
 import { verbs } from '../../steps/verbs/index.ts'
 import { joinWords } from '../../store/timeline/text.ts'
 import { shownPath } from '../out-file.ts'
@@ -24,6 +26,15 @@ function sourceOf(given: string[]): string {
   const standsAlone = verbs.has(first) && !/^[^[]/.test(verbs.get(first)!.args ?? '')
   const isOneStep = second !== undefined && isVerbWord(first) && !(standsAlone && startsStep(second))
   return isOneStep ? [first, ...[second, ...rest].map(quote)].join(' ') : given.join('\n')
+}
+
+/** Cypress's config is parsed only for a URL that may need it. */
+async function baseUrlFor(steps: Step[], { root, env, store }: Context): Promise<string | undefined> {
+  if (!steps.some(({ verb, args }) => verb === 'attach' || (verb === 'open' && !URL.canParse(args[0]!))))
+    return undefined
+  const { baseUrl, configFile } = readSettings(root)
+  const fromConfig = async () => (await import('../../source/find-specs.ts')).readSpecPatterns(root, configFile).baseUrl
+  return env.CYPRESS_BASE_URL ?? baseUrl ?? (await fromConfig()) ?? store.lastRun('test')?.baseUrl
 }
 
 /** A terminal shows no image, so it gets the path of a file. */
@@ -54,6 +65,7 @@ const handler: Handler<typeof params> = async ({ steps: given = [], app, timeout
     env,
     headed,
     timeoutMs: timeout,
+    baseUrl: await baseUrlFor(steps, context),
     cwd: via === 'cli' ? context.cwd : undefined,
     signal: limit ? AbortSignal.any([context.signal, limit]) : context.signal,
     onOutcome: ({ durationMs }) =>

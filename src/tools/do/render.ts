@@ -61,12 +61,8 @@ function linesOf(outcome: Outcome, origin: string, shownBelow: Set<string>): str
   )
   const faults = effects ? faultLines(effects, origin).filter((line) => !shownBelow.has(line)) : []
   const below = isLong ? value : output
-  const quiet = !below && faults.length === 0 && !(effects && faultLines(effects, origin).length > 0)
-  return [
-    joinWords(step.verb.split(' ')[0], said || (quiet && 'ok')),
-    ...faults.map((line) => `  ! ${line}`),
-    ...(below ? [below] : []),
-  ]
+
+  return [joinWords(step.verb.split(' ')[0], said), ...faults.map((line) => `  ! ${line}`), ...(below ? [below] : [])]
 }
 
 function passedLines(passed: Outcome[], origin: string, shownBelow: Set<string>): string[] {
@@ -98,12 +94,13 @@ function failureLines({ step, failure, effects }: Outcome, { url }: LiveResult, 
     joinWords('step ', clip(formatStep(step), 300), step.origin && `(${step.origin})`),
     `error ${clip(failure!.message, 600)}`,
     ...[...evidence, ...grouped(open, 3)].map((line) => `  ${line}`),
-    ...(url && url !== 'about:blank' ? [`page  ${clip(url, 200)}`] : []),
+    ...(url ? [`page  ${clip(url, 200)}`] : []),
   ]
 }
 
 export function renderResult(result: LiveResult, total: number): Reply {
   const { outcomes, runId, url } = result
+  const news = result.news.map((line) => `(${line})`)
   const origin = originOf(url)
   const failed = outcomes.find(({ failure }) => failure)
   const steps = outcomes.map((outcome) => ({
@@ -113,12 +110,12 @@ export function renderResult(result: LiveResult, total: number): Reply {
     image: undefined,
     subject: undefined,
   }))
-  const json = { ok: !failed, runId, url, steps }
+  const json = { ok: !failed, runId, url, news: result.news, steps }
   const passed = outcomes.filter(({ failure }) => !failure)
   if (!failed) {
     const faults = passed.filter(({ effects }) => effects && faultLines(effects, origin).length > 0).length
     const verdict = faults > 0 ? `OK, but ${plural(faults, 'action')} caused errors (!)` : 'OK'
-    return { json, parts: [verdict, { data: passedLines(passed, origin, new Set()).join('\n') }] }
+    return { json, parts: [verdict, { data: [...news, ...passedLines(passed, origin, new Set())].join('\n') }] }
   }
   const evidence = failureLines(failed, result, origin)
   const before = passedLines(passed, origin, new Set(evidence.map((line) => line.trim())))
@@ -128,7 +125,7 @@ export function renderResult(result: LiveResult, total: number): Reply {
     exit: couldNotRun ? 2 : 1,
     parts: [
       joinWords(couldNotRun ? 'ERROR' : 'FAILED', `at step ${outcomes.length} of ${total}`, runId && `· run ${runId}`),
-      { data: [...evidence, ...(before.length > 0 ? ['before it:', ...before] : [])].join('\n') },
+      { data: [...evidence, ...news, ...(before.length > 0 ? ['before it:', ...before] : [])].join('\n') },
       !couldNotRun && 'more   do snap · screenshot · timeline --since-mark last-action',
     ],
   }
