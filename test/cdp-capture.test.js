@@ -31,6 +31,7 @@ test('formats console calls without running getters or Proxy traps', async () =>
     console.info({ a: 1, nested: {}, get lazy() { ran++ } }, new Map([['k', 1]]))
     console.debug(new Proxy({ a: 1 }, { get() { ran++ }, ownKeys() { ran++ } }))
     console.warn('100%')
+    console.warn({ note: 'see ' + 'k3y'.repeat(50) })
     console.error('failed', new TypeError('bad'))
     console.assert(false, 'no')`)
   await settle()
@@ -46,6 +47,7 @@ test('formats console calls without running getters or Proxy traps', async () =>
     'info {a: 1, nested: {…}, lazy: (getter)} Map(1) {"k" => 1}',
     'log cart has 3 items [1, "a"] null undefined 5n',
     'warn 100%',
+    'warn {note: "see …"}',
   ])
   expect(await page.evaluate('ran')).toBe(0)
   expect(trace.of('console')[0].t).toBeGreaterThan(before - 1000)
@@ -106,6 +108,17 @@ test('gets a body that the page never reads, and leaves an unanswered request op
     expect(exchangeOf(trace, '/unread').end.body.text).toBe('price is null')
   })
   expect(exchangeOf(trace, '/hangs')).toMatchObject({ request: { method: 'GET' }, response: undefined, end: undefined })
+})
+
+test('an unread answer keeps its time when the page is left later', async () => {
+  const unread = (_, response) => response.writeHead(404, { 'cache-control': 'no-store' }).end('gone')
+  const { page, trace, settle, app } = await open({ '/': '', '/unread': unread })
+  await page.evaluate(`fetch('/unread').then((response) => void (window.kept = response))`)
+  await eventually(() => expect(exchangeOf(trace, '/unread').end.body.text).toBe('gone'))
+  const { t } = exchangeOf(trace, '/unread').end
+  await page.goto(`${app.url}/?again`)
+  await settle()
+  expect(exchangeOf(trace, '/unread').end).toMatchObject({ t, body: { text: 'gone' } })
 })
 
 test('says why CORS or CSP stopped a request', async () => {

@@ -21,9 +21,12 @@ export function cutAtWord(text: string, max: number): string {
 /** An error's description is its stack: this is the part before the frames. */
 const errorHead = (description = 'Error') => description.split(/\n {4}at /, 1)[0]!
 
+/** A preview cuts the middle out of a long string. The words that it cut go too, as they may be parts of a secret. */
+const quoted = (text: string) => JSON.stringify(text.length >= 100 ? text.replace(/[\w.+-]*…[\w.+=-]*/, '…') : text)
+
 function formatProperty({ type, subtype, value = '', valuePreview }: Protocol.Runtime.PropertyPreview): string {
   if (valuePreview) return formatPreview(valuePreview)
-  if (type === 'string') return JSON.stringify(value)
+  if (type === 'string') return quoted(value)
   if (type === 'accessor') return '(getter)'
   if (type === 'function') return 'ƒ'
   if (subtype === 'error') return errorHead(value)
@@ -31,7 +34,7 @@ function formatProperty({ type, subtype, value = '', valuePreview }: Protocol.Ru
 }
 
 function formatPreview({ type, subtype, description = '', properties, entries, overflow }: Preview): string {
-  if (type === 'string') return JSON.stringify(description)
+  if (type === 'string') return quoted(description)
   if (subtype === 'error') return errorHead(description)
   if (type !== 'object' || ['null', 'node', 'date', 'regexp'].includes(subtype!)) return description
   const isList = subtype === 'array' || subtype === 'typedarray'

@@ -206,7 +206,7 @@ export class Network {
 
   #fail(load: Load, t: number, error: string, cancelled?: boolean) {
     // Dropping an answer that has come, as Chrome does with a 204 or an unread body, is no failure.
-    if (cancelled && load.exchange.response) return this.#bodies.finished(load, t)
+    if (cancelled && load.exchange.response) return this.#bodies.dropped(load)
     load.ended = true
     load.exchange.end({ t, error, cancelled: cancelled || undefined })
     this.#write(load.exchange)
@@ -216,7 +216,7 @@ export class Network {
     for (const load of this.#open.values()) {
       if (load.frameId !== frameId || load.loaderId === newLoader) continue
       this.#close(load.requestId)
-      if (load.exchange.wireResponse) this.#bodies.finished(load, Date.now())
+      if (load.exchange.wireResponse) this.#bodies.dropped(load)
       else this.#fail(load, Date.now(), 'the page was left', true)
     }
   }

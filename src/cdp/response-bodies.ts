@@ -60,6 +60,12 @@ export class ResponseBodies {
     this.recording.track(stream.opened.then(report))
   }
 
+  /** The page let go of the answer, which may be long after it came. */
+  dropped(transfer: Transfer): void {
+    const { response, wireResponse } = transfer.exchange
+    this.finished(transfer, transfer.lastData ?? (response ?? wireResponse)!.t)
+  }
+
   finished(transfer: Transfer, t: number): void {
     clearTimeout(transfer.unreadTimer)
     transfer.ended = true

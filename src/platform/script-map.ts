@@ -84,6 +84,18 @@ export function mappedScript(files: SourceFiles, map: TraceMap, scriptUrl: strin
   }
 }
 
+/** Code this long is unlikely to be in another file by chance. */
+const TELLING_LENGTH = 12
+
+/** The line with that code: where it is expected or, in a page made from a template, the only one that has it. */
+function findLine(lines: string[], code: string, expected: number): number | undefined {
+  if (code && lines[expected - 1]?.trim() === code) return expected
+  if (code.length < TELLING_LENGTH) return undefined
+  if (lines[expected - 1]?.includes(code)) return expected
+  const first = lines.findIndex((line) => line.includes(code))
+  return first >= 0 && first === lines.findLastIndex((line) => line.includes(code)) ? first + 1 : undefined
+}
+
 /** A file that is served as it is. Each line is compared, as a proxy or a template may have changed others. */
 export async function plainScript(files: SourceFiles, { url, text }: Script): Promise<ScriptMap> {
   const path = url.startsWith('file:') ? projectPath(files.root, fileURLToPath(url)) : pathOfUrl(url)
@@ -95,21 +107,23 @@ export async function plainScript(files: SourceFiles, { url, text }: Script): Pr
   const served = linesOf(text)
   return {
     async original(line, column) {
-      const code = served[line - 1]?.slice(column - 1, column + 60).trimEnd() ?? ''
+      if (exact) return { file: exact.file, line, column }
+      const text = served[line - 1] ?? ''
+      // A page's line can hold more than the file's, such as a script that a proxy put in.
+      const code = text.slice(column - 1, column + 60).trimEnd()
       for (const { file, lines } of candidates) {
-        const onDisk = lines[line - 1] ?? ''
-        if (exact || (code && onDisk === served[line - 1])) return { file, line, column }
-        // An inline script is only a part of its line.
-        if (code && onDisk.startsWith(code, column - 1)) return { file, line, column }
-        if (code.length >= 12 && onDisk.includes(code)) return { file, line, column: onDisk.indexOf(code) + 1 }
+        const found = findLine(lines, text.trim(), line) ?? findLine(lines, code, line)
+        if (found) return { file, line: found, column: lines[found - 1]!.indexOf(code) + 1 }
       }
       return undefined
     },
     async generated(file, line) {
-      const lines = candidates.find((each) => each.file === file)?.lines
-      if (!lines) return undefined
-      const code = served[line - 1]?.trim()
-      return code && lines[line - 1]?.includes(code) ? [{ line, column: served[line - 1]!.search(/\S/) + 1 }] : []
+      const code = candidates.find((each) => each.file === file)?.lines[line - 1]?.trim()
+      if (!code) return code === '' ? [] : undefined
+      // An inline script comes without the markup around it.
+      const found =
+        findLine(served, code, line) ?? (served[line - 1]?.trim() && code.includes(served[line - 1]!.trim()) && line)
+      return found ? [{ line: found, column: served[found - 1]!.search(/\S/) + 1 }] : undefined
     },
   }
 }

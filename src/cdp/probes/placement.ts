@@ -48,8 +48,6 @@ export async function place(
   for (let line = probe.line; line <= probe.line + MAX_SLIDE; line++) {
     const starts = await map.generated(probe.file, line)
     if (!starts) return undefined
-    // Each inline script of a page is a script of its own, and the line belongs to one of them.
-    if (script.startLine >= probe.line && script.startLine > 0 && !map.originalName) return undefined
     const stop = starts[0] && (await optional(findStop(session, script, map, starts[0], probe)))
     if (!stop) continue
     const { readerOf, renamesAt } = await import('./scope.ts')

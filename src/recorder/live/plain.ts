@@ -19,6 +19,7 @@ export function toPlain(root: unknown): Json {
     if (above.length > 8 || kind === 'Window' || kind === 'Promise') return `[${kind}]`
     // Listing an iterator would use it up.
     if (/Generator|Iterator/.test(kind)) return `[${kind}]`
+    if (kind === 'Response') return `[Response ${any.status}]`
     const inner = (item: unknown) => convert(item, [...above, value])
     if (typeof any.toJSON === 'function') return inner(any.toJSON())
     const isList = Symbol.iterator in value

@@ -62,8 +62,8 @@ export function listReply(args: Args, reading: Reading): Reply {
     between && `${between} routine between`,
     after && `${after} after`,
   ]
-  const request = (shown.find(({ entry }) => entry.request?.failed) ?? shown.find(({ entry }) => entry.request))?.entry
-    .request
+  const requests = shown.flatMap(({ entry }) => entry.request ?? [])
+  const request = requests.findLast(({ failed }) => failed) ?? requests.at(-1)
   const step = shown.find(({ entry }) => entry.step?.state === 'failed')?.entry.step
   const more = [request && `--request q${request.n}`, step && `--step ${step.n}`].filter(Boolean)
   return {
