@@ -63,7 +63,7 @@ test('the CLI prints the path, or copies the file whole', async () => {
 })
 
 test.each([
-  [{ target: 't1' }, /No screenshot was saved for t1/],
+  [{ target: 't1' }, /No page was captured for t1/],
   [{ options: '--name a.cy' }, /2 screenshots match/],
   [{ options: '--name ../x.png' }, /outside the project/],
   [{ options: '--name notes.png' }, /not a PNG/],

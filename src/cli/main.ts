@@ -26,6 +26,12 @@ function clientFor(root: string, flags: GlobalFlags, lasting: boolean): Client {
   return new Client(root, { daemon: flags.daemon && !inCi, lasting })
 }
 
+/** Where nothing can open it, the reply still names the file. */
+async function openFile(file: string): Promise<void> {
+  const { default: open } = await import('open')
+  ;(await open(file)).on('error', () => {})
+}
+
 async function callTool(tool: Tool, args: Record<string, unknown>, flags: GlobalFlags): Promise<number> {
   const client = clientFor(rootOf(flags), flags, false)
   const progress = progressLine()
@@ -43,6 +49,7 @@ async function callTool(tool: Tool, args: Record<string, unknown>, flags: Global
       { signal: cancel.signal, progress: progress.show, interim: show },
     )
     show(answer)
+    if (answer.open && !flags.json) await openFile(answer.open)
     if (!answer.ask || flags.json || !process.stdin.isTTY || !process.stdout.isTTY) return answer.exit
     const { confirm } = await import('./confirm.ts')
     return (await confirm(answer.ask)) ? await callTool(tool, { ...args, yes: true }, flags) : answer.exit

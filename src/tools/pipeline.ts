@@ -20,6 +20,7 @@ export interface Answer {
   exit: 0 | 1 | 2
   annotations?: string[]
   ask?: string
+  open?: string
 }
 
 export interface CallHooks {
@@ -54,7 +55,14 @@ export function toAnswer(reply: Reply, call: Pick<Call, 'env' | 'json' | 'args'>
     ? // CI runners act on `##[` anywhere in a line.
       JSON.stringify(redactor.data(reply.json)).replace(/##(?=\w*\[)/g, '#\\u0023')
     : renderReply(redactor.data(reply.parts), call.args.maxTokens as number | undefined)
-  return { text, images: reply.images, exit: reply.exit ?? 0, annotations: reply.annotations, ask: reply.ask }
+  return {
+    text,
+    images: reply.images,
+    exit: reply.exit ?? 0,
+    annotations: reply.annotations,
+    ask: reply.ask,
+    open: reply.open,
+  }
 }
 
 /** The path of every call. It never throws: a fault becomes an answer with exit code 2. */

@@ -17,6 +17,8 @@ export interface Reply {
   annotations?: string[]
   /** A question for a person at a terminal. On a yes, the CLI repeats the call with `--yes`. */
   ask?: string
+  /** A file that the CLI opens in its usual program. The daemon may have another display, or none. */
+  open?: string
 }
 
 export const DEFAULT_MAX_TOKENS = 4000

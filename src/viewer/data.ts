@@ -5,10 +5,11 @@ import type { Subject } from '../trace/page.ts'
 import type { Attempt, Counts, RunRecord, TestResult } from '../trace/run.ts'
 
 export interface Cause {
-  /** Whose fault it is, such as `app` or `test`. */
-  blame: string
-  text: string
-  advice?: string
+  /** What most likely needs the fix: `app`, `test` or `environment`. */
+  side?: string
+  confidence: string
+  summary: string
+  evidence: { text: string; step?: number }[]
 }
 
 /** A test, a spec that failed as a whole, or a live session. `trace` and `screenshots` are keys of payloads. */
@@ -25,6 +26,8 @@ export interface Case extends Omit<TestResult, 'attempts' | 'occurrence'> {
 
 export interface Report {
   project: string
+  /** The id of the case to open at first. */
+  start?: string
   run: Omit<RunRecord, 'specs' | 'pid' | 'request' | 'trace'>
   counts: Counts
   cases: Case[]

@@ -6,6 +6,7 @@ const handler: Handler<typeof params> = async (args, context) => {
   const { host, root } = context
   if (action === 'init') return (await import('./init/init.ts')).init(args, context)
   if (action === 'import') return (await import('./import.ts')).importRuns(args, context)
+  if (action === 'show') return (await import('./show.ts')).show(args, context)
   if (action === 'config') return (await import('./config.ts')).showConfig(context)
   if (action === 'cancel') {
     const cancelled = await host.use((await import('../run/runs.ts')).Runs).cancel()

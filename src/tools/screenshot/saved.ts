@@ -60,10 +60,7 @@ export async function oneSaved(context: Context, target: string | undefined, nam
 }
 
 /** Cypress takes a failure's screenshot last. */
-export function savedFor({ test, attempt, ref }: Target): Saved {
+export function savedFor({ root }: Context, { test, attempt, ref }: Target): Saved | undefined {
   const path = attempt?.screenshots?.at(-1)
-  if (path) return { path, test: `${ref} ${fullTitle(test!)}` }
-  throw new UserError(
-    `No screenshot was saved for ${ref}. \`dom ${ref}\` reads its page; \`screenshot --list\` names the saved ones.`,
-  )
+  return path && existsSync(join(root, path)) ? { path, test: `${ref} ${fullTitle(test!)}` } : undefined
 }

@@ -1,22 +1,17 @@
 import type { Page } from '../../trace/dom/node.ts'
+import { viewportOf } from '../viewport.ts'
 import type { Assets } from './assets.ts'
 import { boxOf, listen } from './native.ts'
 import { Painter } from './painter.ts'
 
 export type Box = [x: number, y: number, width: number, height: number]
 
-const MAX_SIDE = 8000
-const side = (size: unknown, usual: number) => Math.min(Math.max(1, Math.round(Number(size)) || usual), MAX_SIDE)
-
-/** Cypress's default, where none was recorded. */
-export const viewportOf = ({ document }: Page) => ({
-  width: side(document.width, 1000),
-  height: side(document.height, 660),
-})
+const LULL_MS = 50
 
 /** Shows stored pages in a frame that can run no script, submit no form and open no window. */
 export class Stage {
   #painter?: Painter
+  #loads = 0
   #shown?: { page: Page; assets: Assets }
 
   /** `onChange` is called when something in the page scrolled or loaded. */
@@ -41,13 +36,15 @@ export class Stage {
     focused?.focus()
   }
 
-  /** Draws it again, since images and fonts that came late move what was scrolled. */
-  repaint(): void {
-    if (this.#shown) this.show(this.#shown.page, this.#shown.assets)
-  }
-
-  get document(): Document | undefined {
-    return this.#painter?.doc
+  /** Resolves when imported stylesheets, images and fonts have come, with whether there were any. */
+  async loaded(): Promise<boolean> {
+    const before = this.#loads
+    // Nothing announces the last of them, so it waits for a lull.
+    for (let seen = -1; seen !== this.#loads; await new Promise((resolve) => setTimeout(resolve, LULL_MS))) {
+      seen = this.#loads
+      await Reflect.get(Document.prototype, 'fonts', this.#painter!.doc).ready
+    }
+    return this.#loads > before
   }
 
   /** Where a node is drawn in the viewport. Undefined when the page does not have it. */
@@ -82,6 +79,7 @@ export class Stage {
   #watch(doc: Document): void {
     for (const type of ['click', 'auxclick', 'submit']) listen(doc, type, (event) => event.preventDefault())
     for (const type of ['scroll', 'load']) listen(doc, type, this.onChange)
+    listen(doc, 'load', () => this.#loads++)
     listen(doc, 'keydown', (event) => {
       const copy = new KeyboardEvent('keydown', event)
       if (!this.parent.dispatchEvent(copy)) event.preventDefault()

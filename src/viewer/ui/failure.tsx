@@ -2,7 +2,7 @@ import type { TestError } from '../../trace/events.ts'
 import { formatDuration } from '../../trace/text.ts'
 import type { Case, Cause } from '../data.ts'
 import { Facts, placeOf, Status, Title } from './parts.tsx'
-import { linkTo } from './route.ts'
+import { currentRoute, linkTo } from './route.ts'
 
 const CHANGES = { new: 'New', still: 'Still failing', fixed: 'Fixed' }
 
@@ -26,23 +26,29 @@ const Prose = ({ text }: { text: string }) => (
   <>{text.split(/`([^`\n]+)`/).map((part, index) => (index % 2 ? <code>{part}</code> : part))}</>
 )
 
-const Causes = ({ causes = [] }: { causes?: Cause[] }) => (
-  <>
-    {causes.map(({ blame, text, advice }) => (
-      <p class="cause">
-        <span class="tag">Cause · {blame}</span>
-        <span>
-          <Prose text={text} />
-          {advice && (
-            <span class="advice">
-              <Prose text={advice} />
-            </span>
-          )}
-        </span>
-      </p>
-    ))}
-  </>
-)
+/** The likeliest first. With `link`, each fact leads to its step. */
+function Causes({ causes = [], link }: { causes?: Cause[]; link?: (step: number) => string }) {
+  return (
+    <>
+      {causes.map(({ side, confidence, summary, evidence }, index) => (
+        <div class="cause">
+          <span class="tag" title={`${confidence} confidence`}>
+            {[index ? 'Also' : confidence === 'low' ? 'Possible cause' : 'Cause', side].filter(Boolean).join(' · ')}
+          </span>
+          <div>
+            <Prose text={summary} />
+            {link &&
+              evidence.map(({ text, step }) => (
+                <p class="muted">
+                  <Prose text={text} /> {!!step && <a href={link(step)}>step {step}</a>}
+                </p>
+              ))}
+          </div>
+        </div>
+      ))}
+    </>
+  )
+}
 
 const Message = ({ error: { name, hook, message } }: { error: TestError }) => (
   <p class="message">
@@ -83,7 +89,7 @@ export function ErrorPanel({ error, causes }: { error: TestError; causes?: Cause
   const json = (value: unknown) => JSON.stringify(value, null, 2)
   return (
     <div class="padded">
-      <Causes causes={causes} />
+      <Causes causes={causes} link={(step) => linkTo({ ...currentRoute(), step })} />
       <Message error={error} />
       <Facts
         rows={[

@@ -1,6 +1,7 @@
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks'
 import type { StepRow } from '../data.ts'
-import { Stage, viewportOf } from '../page/stage.ts'
+import { Stage } from '../page/stage.ts'
+import { viewportOf } from '../viewport.ts'
 import { useSize } from './hooks.ts'
 import type { OpenTrace } from './open-trace.ts'
 import { Empty } from './parts.tsx'
@@ -58,10 +59,17 @@ export function PageView({ trace, step, before, onBefore, label, hint }: Props) 
   useLayoutEffect(() => {
     stage.current ??= new Stage(holder.current!, () => setDrawn({}))
     if (!page) return
-    stage.current.show(page, trace.assets)
     const subject = step?.subject?.elements[0]
-    if (subject) stage.current.reveal(subject.node)
-    setDrawn({})
+    function draw() {
+      stage.current!.show(page!, trace.assets)
+      if (subject) stage.current!.reveal(subject.node)
+      setDrawn({})
+    }
+    draw()
+    // Images and fonts that come late move what was scrolled.
+    let isShown = true
+    void stage.current.loaded().then((any) => any && isShown && draw())
+    return () => void (isShown = false)
   }, [page, step])
 
   const { width, height } = page ? viewportOf(page) : { width: 1, height: 1 }

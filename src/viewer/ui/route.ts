@@ -16,7 +16,7 @@ export function linkTo({ test, attempt, step, compare }: Route): string {
   return `#${new URLSearchParams(parts.flatMap(([name, value]) => (value === undefined ? [] : [[name, String(value)]])))}`
 }
 
-function current(): Route {
+export function currentRoute(): Route {
   const params = new URLSearchParams(location.hash.slice(1))
   const number = (name: string) => (/^\d+$/.test(params.get(name) ?? '') ? Number(params.get(name)) : undefined)
   const test = params.get('test') ?? undefined
@@ -25,9 +25,9 @@ function current(): Route {
 
 /** Links add to the browser's history. The function changes the route in place. */
 export function useRoute(): [Route, (change: Route) => void] {
-  const [route, setRoute] = useState(current)
+  const [route, setRoute] = useState(currentRoute)
   useEffect(() => {
-    const follow = () => setRoute(current())
+    const follow = () => setRoute(currentRoute())
     addEventListener('hashchange', follow)
     return () => removeEventListener('hashchange', follow)
   }, [])

@@ -1,5 +1,6 @@
 import { basename } from 'node:path'
-import type { Target } from '../../../store/target.ts'
+import type { Store } from '../../../store/store.ts'
+import { resolveTarget, type Target } from '../../../store/target.ts'
 import { plural } from '../../../trace/text.ts'
 import { totals, type RunRecord, type SpecResult, type TestResult } from '../../../trace/run.ts'
 import type { Case, Report } from '../../../viewer/data.ts'
@@ -40,8 +41,20 @@ function entriesOf(run: RunRecord): Entry[] {
   })
 }
 
+/** The id of the case that a target names, unless it names a whole run. */
+export function namedCase(store: Store, target = ''): string | undefined {
+  if (/^(?:r\d+)?$/i.test(target.trim())) return undefined
+  const { spec, test } = resolveTarget(store, { target })
+  return test?.id ?? spec?.failure
+}
+
 /** The viewer with one run in it. `notes` say what is not in it. */
-export async function buildReport(context: Context, run: RunRecord, withScreenshots = false) {
+export async function buildReport(
+  context: Context,
+  run: RunRecord,
+  options: { screenshots?: boolean; start?: string },
+) {
+  const { screenshots: withScreenshots, start } = options
   const { store, root, env, host, signal } = context
   await refreshIfLive(host, run)
   const redactor = store.secrets.redactor(env)
@@ -76,6 +89,7 @@ export async function buildReport(context: Context, run: RunRecord, withScreensh
   const { specs, pid: _, request: __, trace: ___, ...facts } = run
   const report: Report = {
     project: basename(root),
+    start,
     run: facts,
     counts: totals(specs),
     cases: entries.map(({ shown }) => shown),

@@ -35,10 +35,11 @@ export class Contents {
   addTrace(target: Pick<Target, 'run' | 'spec' | 'attempt'>): string | undefined {
     const { run, attempt } = target
     const id = attempt?.trace ?? run.trace
-    const events = id && ifStored(() => this.store.readTrace(run.runId, id))
-    if (!events) return undefined
+    const stored = id && ifStored(() => this.store.readTrace(run.runId, id))
+    if (!stored) return undefined
     // The settings may name more secrets now than when it was recorded.
-    const trace = this.redactor.data(viewOf(events, this.#pages.pagesOf(target, events)))
+    const events = this.redactor.data(stored)
+    const trace = viewOf(events, this.#pages.pagesOf(target, events))
     const key = `${run.runId}/${id}`
     this.file.add(key, () => JSON.stringify(trace))
     for (const { source } of [...trace.steps, attempt?.error ?? {}]) if (source) this.#addSource(source.file)

@@ -3,9 +3,11 @@ import type { LastPass, Store } from '../../../store/store.ts'
 import type { Target } from '../../../store/target.ts'
 import type { HistoryEntry } from '../../../store/history.ts'
 import { testKey, type RunRecord } from '../../../trace/run.ts'
-import type { Case } from '../../../viewer/data.ts'
+import type { Case, Cause } from '../../../viewer/data.ts'
 
 const HISTORY_SHOWN = 12
+
+export const causesOf = async (_store: Store, _target: Target): Promise<Cause[]> => []
 
 /** What the store knows of a test beyond its result. */
 export class Insights {

@@ -1,0 +1,33 @@
+import { join } from 'node:path'
+import { zipSync } from 'fflate'
+import { prepareStore } from '../../store/layout.ts'
+import { plural } from '../../trace/text.ts'
+import { shownPath, writeOut } from '../out-file.ts'
+import type { Handler } from '../tool.ts'
+import { gather } from './bundle/evidence.ts'
+import { filesOf } from './bundle/files.ts'
+import type { params } from './tool.ts'
+
+const exportBundle: Handler<typeof params> = async (args, context) => {
+  const evidence = await gather(args, context)
+  const { run, spec, test, ref, entries } = evidence
+  const files = Object.entries(filesOf(evidence))
+  const name = [run.runId, test?.failure ?? test?.id ?? spec?.failure].filter(Boolean).join('-')
+  if (!args.out) prepareStore(context.store.dir)
+  const out = args.out ?? join(context.store.dir, 'exports', name)
+  const isZip = /\.zip$/i.test(out)
+  if (isZip)
+    writeOut(context, out, name, zipSync(Object.fromEntries(files.map(([file, text]) => [file, Buffer.from(text)]))))
+  else for (const [file, text] of files) writeOut(context, join(out, file), file, text)
+
+  const names = files.map(([file]) => file)
+  const requests = entries.filter(({ request }) => request).length
+  return {
+    parts: [
+      `Wrote the bundle for ${ref} to ${shownPath(context, out)}: ${plural(entries.length, 'event')}, ${plural(requests, 'request')}, redacted.`,
+      `files  ${names.join(' ')}${isZip ? '' : ' (--out NAME.zip makes one file)'}`,
+    ],
+    json: { runId: run.runId, target: ref, file: out, files: names, events: entries.length, requests },
+  }
+}
+export default exportBundle
