@@ -52,14 +52,22 @@ function installPeers() {
   npm(['install', '--ignore-scripts', '--no-audit', '--no-fund', '--silent'], { cwd: peers })
 }
 
+/** The arguments of the calls of the current job, which a model would have had to write. */
+const asked = []
+const noting = (args) => (asked.push(JSON.stringify(args)), args)
+
 /** A contender is `reset`, which is not timed, and `job`, which gives its replies. */
 async function cyscope() {
   const { call } = await project.mcp()
   const steps = "click 'button:Save'; expect text 'Saved'; verify"
   const reset = () => call('do', { steps: `open ${server.url}` })
   return {
-    'cyscope, MCP': { reset, job: async () => (await call('do', { steps })).text, passes: /^OK\n/ },
-    'cyscope, CLI': { reset, job: async () => (await project.cli('do', steps)).stdout.trim(), passes: /^OK\n/ },
+    'cyscope, MCP': { reset, job: async () => (await call('do', noting({ steps }))).text, passes: /^OK\n/ },
+    'cyscope, CLI': {
+      reset,
+      job: async () => (await project.cli(...noting(['do', steps]))).stdout.trim(),
+      passes: /^OK\n/,
+    },
   }
 }
 
@@ -78,7 +86,7 @@ async function playwrightMcp(more) {
   await client.connect(new StdioClientTransport({ command: process.execPath, args, cwd: scratch }))
   endings.push(() => client.close())
   const call = async (name, args = {}) =>
-    (await client.callTool({ name: `browser_${name}`, arguments: args })).content[0]?.text ?? ''
+    (await client.callTool({ name: `browser_${name}`, arguments: noting(args) })).content[0]?.text ?? ''
   const common = { reset: () => call('navigate', { url: server.url }), passes: /api\/save.*200/ }
   const code = `async (page) => {
     await page.getByRole('button', { name: 'Save' }).click()
@@ -123,10 +131,10 @@ function agentBrowser() {
     passes: /api\/save/,
   }
   return {
-    'agent-browser batch, native binary': { ...common, job: () => run(native, batch) },
+    'agent-browser batch, native binary': { ...common, job: () => run(native, noting(batch)) },
     'agent-browser batch, npm launcher': {
       ...common,
-      job: () => run(process.execPath, [join(bin, 'agent-browser.js'), ...batch]),
+      job: () => run(process.execPath, [join(bin, 'agent-browser.js'), ...noting(batch)]),
     },
   }
 }
@@ -146,20 +154,23 @@ async function compare() {
     for (const each of contenders) {
       await each.reset()
       await sleep(100)
+      asked.length = 0
       const [savesBefore, start] = [saves, performance.now()]
       each.reply = await each.job()
       if (round >= 0) each.times.push(performance.now() - start)
+      each.calls = asked.join()
       if (saves !== savesBefore + 1 || !each.passes.test(each.reply))
         throw new Error(`${each.name} did not do the job:\n${each.reply}`)
     }
   }
   const ms = (times, share) => `${Math.round(quantile(times, share))} ms`
   table([
-    ['Tool', 'Median', '10th to 90th percentile', 'Reply tokens'],
-    ...contenders.map(({ name, times, reply }) => [
+    ['Tool', 'Median', '10th to 90th percentile', 'Call tokens', 'Reply tokens'],
+    ...contenders.map(({ name, times, calls, reply }) => [
       name,
       ms(times, 0.5),
       `${ms(times, 0.1)} to ${ms(times, 0.9)}`,
+      countTokens(calls),
       countTokens(reply),
     ]),
   ])

@@ -43,6 +43,12 @@ describe('finding an element', () => {
     expect(await app.do('click Delete --in #Tea')).toContain('+"gone Tea"')
   })
 
+  test('an open modal dialog wins, whatever the app calls its globals and fields', async () => {
+    const html = `<script>class Map {}; Event = Set = 0</script><button onclick="ask.showModal()">Delete</button>
+      <dialog id=ask><form><input name=problem><button type=button onclick="say('gone')">Delete</button></form></dialog>${SAY}`
+    expect(await app.on(html, 'click Delete; click Delete; expect text gone; fill input x --in form')).toMatch(/^OK\n/)
+  })
+
   test('a miss lists near ones', async () => {
     expect(await app.on(BUTTONS, 'click button:Savee', QUICK)).toMatch(/nothing matches.*\n.*button "Save" is near/)
     expect(await app.do('click #ouu', QUICK)).toContain('#out is near')

@@ -50,6 +50,16 @@ describe('verify', () => {
       "fetch('/api/save').then((r) => r.json()).then(() => setTimeout(() => fetch('/api/fail'), 100))",
       '/api/fail 500',
     ],
+    [
+      'a request after an interval',
+      "const id = setInterval(() => (clearInterval(id), fetch('/api/fail')), 300)",
+      '/api/fail 500',
+    ],
+    [
+      'a request after several pauses',
+      "(async () => { for (let i = 0; i < 5; i++) await new Promise((r) => setTimeout(r, 50)); fetch('/api/fail') })()",
+      '/api/fail 500',
+    ],
     ['a slow request', "fetch('/api/slow-fail')", '/api/slow-fail 500'],
     ['an exception', 'null.x', 'uncaught TypeError'],
     ['a rejection', "Promise.reject(new Error('late'))", 'uncaught Error: late'],
@@ -100,11 +110,11 @@ describe('verify', () => {
 
 describe('expect', () => {
   test('text must be on screen, in that letter case', async () => {
-    const html = `<p>Unsaved changes</p><p hidden>Saved</p><script>'Saved'</script><p style="text-transform:uppercase">Total <b>due</b></p><ul><li>a<li>b</ul>`
+    const html = `<p>Unsaved changes</p><p hidden>Saved</p><p style="opacity:0"><b>Saved</b></p><input type=submit value="Send it"><script>'Saved'</script><p style="text-transform:uppercase">Total <b>due</b></p><ul><li>a<li>b</ul>`
     expect(await app.on(html, 'expect text Saved', QUICK)).toMatch(/^FAILED.*near "Unsaved changes"/s)
     expect(
       await app.do(
-        'expect no-text Saved; expect text Total due; expect text TOTAL DUE; expect count li 2; expect hidden Saved; expect visible list:',
+        'expect no-text Saved; expect text Send it; expect text Total due; expect text TOTAL DUE; expect count li 2; expect hidden b:first; expect visible list:',
       ),
     ).toMatch(/^OK/)
     expect(await app.do('expect text Total --in ul', QUICK)).toMatch(/^FAILED/)

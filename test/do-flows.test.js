@@ -47,11 +47,13 @@ test('a flow as Windows saves it, with parameters that stay values', async () =>
 
 test('a fault in any flow is named before a step runs, and a failure names its line', async () => {
   flow('broken', 'back\n\n  fill User\n')
+  flow('empty', '# to do')
   flow('loop', 'flow loop')
   flow('wide', Buffer.from('\ufeffback', 'utf16le'))
   flow('fails', '# one\nexpect text Absent --timeout 0')
   expect(await app.do('eval window.ran = 1; flow broken')).toContain('broken.flow, line 3, column 3: TEXT is missing')
   expect(await app.do('eval "ran" in window')).toContain('eval false')
+  expect(await app.do('flow empty')).toContain('has no steps')
   expect(await app.do('flow loop')).toContain('calls itself')
   expect(await app.do('flow wide')).toContain('Save it as UTF-8')
   expect(await app.do('flow absent')).toContain('There are: ')

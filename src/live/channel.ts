@@ -9,6 +9,7 @@ import type { Targets } from './targets.ts'
 
 const ANSWER_MS = 15_000
 const RETRIES = 100
+const OWN_GLOBALS = 'Map, Set, WeakMap, WeakSet, Event, Promise, Proxy, Reflect, JSON, MessageChannel, AbortSignal'
 const AGENT = `window[Symbol.for('${AGENT_KEY}')]`
 
 let script: string | undefined
@@ -16,7 +17,8 @@ let script: string | undefined
 /** Only a script that comes before the app's own `watchesTimers` for good. */
 export function agentSource(watchesTimers: boolean): string {
   script ??= readFileSync(builtFile('live.page.js'), 'utf8')
-  return `${script};${watchesTimers ? `${AGENT}.watchTimers()` : ''}`
+  // Apps declare their own `Map` or `Event`, so the script keeps the browser's.
+  return `(({ ${OWN_GLOBALS} }) => {${script}\n})(window);${watchesTimers ? `${AGENT}.watchTimers()` : ''}`
 }
 
 /** The document was replaced, or its tab closed, while a call was on its way. */

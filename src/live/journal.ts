@@ -96,7 +96,13 @@ export class Journal {
             .filter((event): event is TraceEvent => event.type === 'request' && failing.has(event.id))
         : []
     const { entries, dropped } = timelineOf([...earlier, ...events])
-    const fresh = entries.filter(({ t, level }) => level === 'error' || t >= mark.t - CLOCK_SLACK_MS)
+    const keyOf = ({ request }: Entry) => request && `${request.method} ${request.url} ${request.failed}`
+    const ofPages = new Set(entries.filter(({ from }) => !from).map(keyOf))
+    // A service worker that passes a request on makes a second of it.
+    const isEcho = (entry: Entry) => entry.from === 'worker' && !!entry.request && ofPages.has(keyOf(entry))
+    const fresh = entries.filter(
+      (entry) => (entry.level === 'error' || entry.t >= mark.t - CLOCK_SLACK_MS) && !isEcho(entry),
+    )
     const shown = new Set(withoutIgnored(fresh, (track, text) => isIgnored(view.settings, track, text)))
     return {
       // An ignored request is no fault, but `expect net` may still ask for it.

@@ -3,8 +3,8 @@ import { isDocumentGone, type PageChannel } from './channel.ts'
 import type { Targets } from './targets.ts'
 import type { Flight, Traffic } from './traffic.ts'
 
-/** A request that is made a third time is a poll. */
-const SAME_REQUEST_ROUNDS = 2
+/** A request that is made yet again after this many rounds is a poll. */
+const SAME_REQUEST_ROUNDS = 3
 const TIMER_POLL_MS = 50
 
 /** Gives true when the page keeps its document, so that no load will follow. */

@@ -6,12 +6,12 @@ export const originOf = (url: string) => url.split('/', 3).join('/')
 export const isApiCall = ({ kind }: RequestSummary) => kind === 'fetch' || kind === 'xhr' || kind === 'ping'
 
 export function requestLine({ method, url, status, error }: RequestSummary, pageUrl: string): string {
-  return `${method} ${clip(shortUrl(url, originOf(pageUrl)), 100)} ${error ?? status ?? 'open'}`
+  return `${method} ${clip(shortUrl(url, originOf(pageUrl)), 100)} ${(status! >= 400 ? status : (error ?? status)) ?? 'open'}`
 }
 
-export function errorLine({ kind, text, at, from }: PageError, length = 300): string {
+function errorLine({ kind, text, at, from }: PageError): string {
   const label = kind === 'exception' ? 'uncaught' : kind === 'console' ? 'console.error' : 'browser'
-  return `${from ? `${from} ` : ''}${label} ${clip(text, length)}${at ? ` at ${clip(at, 120)}` : ''}`
+  return `${from ? `${from} ` : ''}${label} ${clip(text, 300)}${at ? ` at ${clip(at, 120)}` : ''}`
 }
 
 /** Equal lines once, with their count, and at most `limit` of them. */

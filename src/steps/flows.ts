@@ -24,7 +24,9 @@ export function loadSteps(source: string, { root, env }: { root: string; env?: V
       const known = paramNames(text)
       const unknown = Object.keys(params).find((param) => !known.includes(param))
       if (unknown) throw new UserError(`${file} has no parameter ${unknown}. It takes: ${known.join(', ') || 'none'}.`)
-      add(parseSteps(text, { file, params, env }), [...callers, file], all.at(-1)!.env)
+      const inner = parseSteps(text, { file, params, env })
+      if (inner.length === 0) throw new UserError(`${file} has no steps.`)
+      add(inner, [...callers, file], all.at(-1)!.env)
     }
   }
   add(parseSteps(source, { env }), [])

@@ -1,3 +1,4 @@
+import { now } from '../dom/native.ts'
 import { labelsOf } from './match.ts'
 
 const EVENTS = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'dblclick', 'contextmenu']
@@ -11,12 +12,12 @@ const GUARD_MS = 2000
 export function guardClick(element: Element): () => boolean {
   const view = element.ownerDocument.defaultView!
   const surfaces: EventTarget[] = [element, element.closest('button,a') ?? element, ...labelsOf(element)]
-  const until = new view.Event('').timeStamp + GUARD_MS
+  const until = now() + GUARD_MS
   let missed: boolean | undefined
   function check(event: Event) {
-    if (!event.isTrusted) return
-    missed ??= event.timeStamp < until && !event.composedPath().some((each) => surfaces.includes(each))
-    if (!missed || event.timeStamp > until) return
+    if (!event.isTrusted || now() > until) return
+    missed ??= !event.composedPath().some((each) => surfaces.includes(each))
+    if (!missed) return
     event.preventDefault()
     event.stopImmediatePropagation()
   }

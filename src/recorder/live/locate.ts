@@ -2,7 +2,7 @@ import type { Locator, Miss, Need } from './api.ts'
 import { select } from './jquery.ts'
 import { candidates, isOnScreen, matchTiers, nameOf, roleOf } from './match.ts'
 import { nearest } from './text.ts'
-import { clip, queryAll, scopesUnder, squeeze, type Scope } from './tree.ts'
+import { clip, isMiss, queryAll, scopesUnder, squeeze, type Scope } from './tree.ts'
 
 const LISTED = 8
 
@@ -29,6 +29,12 @@ function surroundings(element: Element): string {
   return ''
 }
 
+/** While a modal dialog is open, a name means its element and not the one behind it. */
+function inFront(elements: Element[]): Element[] {
+  const inModal = elements.length > 1 ? elements.filter((each) => each.closest('dialog:modal,[aria-modal=true]')) : []
+  return inModal.length > 0 ? inModal : elements
+}
+
 export class Finder {
   constructor(readonly refs: Refs) {}
 
@@ -38,7 +44,7 @@ export class Finder {
 
   #scopes({ within }: Locator): Scope[] | Miss {
     const outer = within ? this.one(within, 'any', false) : document
-    return 'problem' in outer ? { ...outer, problem: `--in: ${outer.problem}` } : scopesUnder(outer)
+    return isMiss(outer) ? { ...outer, problem: `--in: ${outer.problem}` } : scopesUnder(outer)
   }
 
   /** The matches on screen of the most exact reading that has any; else its hidden ones. */
@@ -90,7 +96,8 @@ export class Finder {
   one(locator: Locator, need: Need, explain: boolean): Element | Miss {
     const found = this.all(locator, need)
     if ('problem' in found) return found
-    const { shown, hidden } = found
+    const { hidden } = found
+    const shown = locator.nth ? found.shown : inFront(found.shown)
     const { nth } = locator
     const matches = shown.length > 0 ? shown : hidden
     if (matches.length === 0) return { problem: 'nothing matches', evidence: explain ? this.#near(locator, need) : [] }

@@ -1,7 +1,7 @@
 import { computeAccessibleName, getRole } from 'dom-accessibility-api'
 import type { Locator, Need } from './api.ts'
 import { select } from './jquery.ts'
-import { contains, isVisible, queryAll, squeeze, type Scope } from './tree.ts'
+import { contains, isTransparent, isVisible, queryAll, squeeze, type Scope } from './tree.ts'
 
 const CONTROLS =
   'a[href],button,input:not([type=hidden]),select,textarea,summary,[contenteditable],[onclick],[tabindex]:not([tabindex="-1"]),' +
@@ -50,7 +50,7 @@ const namesOf = (element: Element) =>
 
 /** Styled checkboxes and file inputs hide the input itself. */
 export const isOnScreen = (element: Element, need: Need) =>
-  isVisible(element) ||
+  (isVisible(element) && !(need === 'visible' && isTransparent(element))) ||
   (need === 'check' && labelsOf(element).some(isVisible)) ||
   (need === 'file' && element.matches(ABLE.file!))
 
@@ -61,7 +61,7 @@ const textOf = (element: Element) =>
   squeeze((element.querySelector(NOT_TEXT) ? (element as HTMLElement).innerText : element.textContent) ?? '')
 
 /** The elements that hold `text` in any letter case, or have it as a label. Parents come before their children. */
-function holding(scopes: Scope[], text: string): Element[] {
+export function holding(scopes: Scope[], text: string): Element[] {
   const lower = text.toLowerCase()
   const found: Element[] = []
   const left = scopes.flatMap((scope) => ('tagName' in scope ? [scope] : [...scope.children])).reverse()

@@ -10,7 +10,7 @@ import { controlFor, obstacle, pointOn } from './ready.ts'
 import { clearStorage, readRecords } from './storage.ts'
 import { changesBetween, shows, visibleLines } from './text.ts'
 import type { Timers } from './timers.ts'
-import { clip, focusedElement, isVisible, queryAll, scopesUnder } from './tree.ts'
+import { clip, isMiss, focusedElement, isVisible, queryAll, scopesUnder } from './tree.ts'
 
 const ERROR_OVERLAYS = 'vite-error-overlay,#webpack-dev-server-client-overlay'
 const SHOWN_WITHOUT_TEXT = 'img,svg,canvas,video,iframe,input,button,select,textarea,embed,object,webview'
@@ -64,7 +64,7 @@ export function createPageApi(documentId: string, recorder: PageRecorder, timers
       if (location.href === 'about:blank' && !window.opener && !document.body?.firstChild)
         return { problem: 'no page is open. Begin with `open URL`', final: true }
       const match = finder.one(locator, need, explain)
-      if ('problem' in match) return match
+      if (isMiss(match)) return match
       const element = controlFor(match, need)
       const isFileInput = element.matches('input[type=file]')
       const point = obstacle(element, need) ?? (/^(?:click|hover|check)$/.test(need) ? pointOn(element) : undefined)
@@ -102,7 +102,7 @@ export function createPageApi(documentId: string, recorder: PageRecorder, timers
       })
     },
     count(locator) {
-      const found = finder.all(locator, 'any')
+      const found = finder.all(locator, 'visible')
       if ('problem' in found) return locator.ref === undefined ? found : 0
       return locator.nth ? Number(found.shown.length >= locator.nth) : found.shown.length
     },

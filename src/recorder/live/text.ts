@@ -1,19 +1,19 @@
 import { without } from '../../trace/multiset.ts'
 import type { StepEnd } from './api.ts'
-import { clip, isVisible, scopesUnder, squeeze, type Scope } from './tree.ts'
+import { holding } from './match.ts'
+import { clip, isTransparent, isVisible, queryAll, scopesUnder, squeeze, type Scope } from './tree.ts'
 
 const LISTED_CHANGES = 20
 
-/** The elements whose `innerText` makes up what `scope` shows. That of a hidden element would be all its text. */
-function textRoots(scope: Scope): HTMLElement[] {
-  const roots = (each: Scope) => ('tagName' in each ? [each] : 'body' in each ? [each.body] : [...each.children])
-  return scopesUnder(scope)
-    .flatMap(roots)
-    .filter((root): root is HTMLElement => !!root && 'innerText' in root && (root === document.body || isVisible(root)))
-}
+const VALUE_BUTTONS = 'input[type=submit],input[type=button],input[type=reset]'
 
-export function visibleLines(scope: Scope): string[] {
-  return textRoots(scope).flatMap((root) => root.innerText.split('\n').map(squeeze).filter(Boolean))
+export function visibleLines(scope: Scope, scopes = scopesUnder(scope)): string[] {
+  const rootsOf = (each: Scope) => ('tagName' in each ? [each] : 'body' in each ? [each.body] : [...each.children])
+  // The `innerText` of a hidden element is all its text.
+  const roots = scopes.flatMap(rootsOf).filter((root) => root && (root === document.body || isVisible(root)))
+  const buttons = queryAll(scopes, VALUE_BUTTONS).filter(isVisible) as HTMLInputElement[]
+  const texts = [...roots.map((root) => (root as HTMLElement).innerText ?? ''), ...buttons.map(({ value }) => value)]
+  return texts.flatMap((text) => text.split('\n').map(squeeze).filter(Boolean))
 }
 
 /** The share of the pairs of letters in `wanted` that `text` has too, lowered a little for a longer text. */
@@ -37,16 +37,17 @@ export function nearest<T>(wanted: string, items: T[], textOf: (item: T) => stri
 /** Letter case counts, or "Saved" would be found in "Unsaved". Text that CSS puts in capitals matches either way. */
 export function shows(scope: Scope, text: string, explain: boolean) {
   const wanted = squeeze(text)
-  const lines = visibleLines(scope)
+  const scopes = scopesUnder(scope)
+  const lines = visibleLines(scope, scopes)
   const all = lines.join(' ')
+  const holders = all.toLowerCase().includes(wanted.toLowerCase()) ? holding(scopes, wanted).filter(isVisible) : []
   const isTransformed = (element: Element) =>
-    squeeze(element.textContent ?? '').includes(wanted) &&
-    element.ownerDocument.defaultView!.getComputedStyle(element).textTransform !== 'none' &&
-    isVisible(element)
-  const shown =
-    all.includes(wanted) ||
-    (all.toLowerCase().includes(wanted.toLowerCase()) &&
-      textRoots(scope).some((root) => isTransformed(root) || [...root.querySelectorAll('*')].some(isTransformed)))
+    squeeze(element.textContent ?? '').includes(wanted) && getComputedStyle(element).textTransform !== 'none'
+  const exact = holders.filter(
+    (element) => squeeze((element as HTMLElement).innerText ?? '').includes(wanted) || isTransformed(element),
+  )
+  // Text that spans several blocks, or is a button's value, has no one element that holds it.
+  const shown = exact.length > 0 ? !exact.every(isTransparent) : all.includes(wanted)
   return { shown, near: explain ? nearest(wanted, [...new Set(lines)], String).map((line) => clip(line, 120)) : [] }
 }
 

@@ -2,13 +2,15 @@ import { now } from '../dom/native.ts'
 
 /** Debounces are shorter than this. Toasts that hide themselves are longer, and a check must still find them. */
 const SHORT_TIMER_MS = 500
-/** A callback that has run this often in one action and is set again is a loop, such as a poll. */
-const LOOP_AFTER = 2
+/** A timer that has taken this long in one action, and is set again, is a loop such as a poll. */
+const LOOP_AFTER_MS = 600
+const LEAST_COST_MS = 30
 
 const LAST_INPUTS = ['click', 'keyup']
-const WATCHED = ['setTimeout', 'clearTimeout', 'requestAnimationFrame'] as const
+const WATCHED = ['setTimeout', 'setInterval', 'clearTimeout', 'clearInterval', 'requestAnimationFrame'] as const
 
 const { setTimeout, requestAnimationFrame } = window
+const sourceOf = Function.prototype.toString
 /** Sinon, and so `cy.clock`, marks each function that it replaces. Its timers never run by themselves. */
 const isFake = (timer: object) => 'clock' in timer
 
@@ -36,26 +38,31 @@ export class Timers {
   #always = false
   #restore?: () => void
   readonly #due = new Map<unknown, number>()
-  readonly #runs = new Map<string, number>()
+  readonly #spent = new Map<string, number>()
   readonly #loops = new Set<string>()
 
   #onSet(id: number, callback: unknown, delay: number): void {
     if (!this.#following || delay > SHORT_TIMER_MS) return
-    const source = String(callback).slice(0, 200)
-    const key = source.includes('[native code]') ? String(delay) : source
+    // Frameworks pass every callback through one wrapper, so its source alone does not tell timers apart.
+    const key = `${Math.round(delay / LEAST_COST_MS)} ${typeof callback === 'function' ? sourceOf.call(callback).slice(0, 200) : ''}`
+    const spent = () => this.#spent.get(key) ?? 0
     const byUser = !!window.event && 'view' in window.event
-    if ((this.#runs.get(key) ?? 0) >= LOOP_AFTER && !byUser) this.#loops.add(key)
-    if (this.#loops.has(key) && !byUser) return
+    if (!byUser && (this.#loops.has(key) || spent() >= LOOP_AFTER_MS)) return void this.#loops.add(key)
     this.#due.set(id, now() + delay)
     // Timers of equal delay run in order, so this one runs right after the app's.
-    setTimeout(() => this.#due.delete(id) && this.#runs.set(key, (this.#runs.get(key) ?? 0) + 1), delay)
+    setTimeout(() => this.#due.delete(id) && this.#spent.set(key, spent() + Math.max(delay, LEAST_COST_MS)), delay)
   }
 
   #install(): void {
     if (this.#restore || isFake(setTimeout) || isFake(window.setTimeout)) return
-    const after: Record<(typeof WATCHED)[number], (result: number, args: unknown[]) => unknown> = {
-      setTimeout: (id, [callback, delay]) => this.#onSet(id, callback, Number(delay) || 0),
-      clearTimeout: (_, [id]) => this.#due.delete(id),
+    const onSet = (id: number, [callback, delay]: unknown[]) => this.#onSet(id, callback, Number(delay) || 0)
+    const onClear = (_result: number, [id]: unknown[]) => this.#due.delete(id)
+    const after = {
+      setTimeout: onSet,
+      // RxJS debounces with an interval. Only its first tick is awaited.
+      setInterval: onSet,
+      clearTimeout: onClear,
+      clearInterval: onClear,
       requestAnimationFrame: () => (this.#frameAsked = true),
     }
     const restores = WATCHED.map((name) => {
@@ -85,7 +92,7 @@ export class Timers {
   follow(on: boolean): void {
     this.#following = on
     this.#due.clear()
-    this.#runs.clear()
+    this.#spent.clear()
     this.#frameAfterInput = undefined
     for (const type of LAST_INPUTS) window[on ? 'addEventListener' : 'removeEventListener'](type, this.#onInput, true)
     if (on) return this.#install()

@@ -1,3 +1,5 @@
+import type { Miss } from './api.ts'
+
 export type Scope = Document | ShadowRoot | Element
 
 export const squeeze = (text: string) => text.replace(/\s+/g, ' ').trim()
@@ -45,6 +47,13 @@ export function isVisible(element: Element): boolean {
   if (width > 0 && height > 0) return true
   return view.getComputedStyle(element).overflow === 'visible' && [...element.children].some(isVisible)
 }
+
+/** A toast often waits in the page at no opacity. A styled checkbox does too, and takes clicks all the same. */
+export const isTransparent = (element: Element) =>
+  element.checkVisibility?.() && !element.checkVisibility({ checkOpacity: true })
+
+/** A form has a property for each of its fields, which may be named `problem`. */
+export const isMiss = (value: object): value is Miss => !('nodeType' in value) && 'problem' in value
 
 export function focusedElement(): Element | null {
   let focused = document.activeElement

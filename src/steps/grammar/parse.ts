@@ -5,7 +5,7 @@ import { Substitution, type Values } from './params.ts'
 import { Scanner, SyntaxFault } from './scanner.ts'
 
 export const MAX_STEPS = 10_000
-export const MAX_SOURCE_LENGTH = 2_000_000
+const MAX_SOURCE_LENGTH = 2_000_000
 
 export const HTTP_METHOD = /^(?:get|head|post|put|patch|delete|options)$/i
 

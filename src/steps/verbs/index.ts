@@ -25,7 +25,7 @@ export const verbs = new Map<string, Verb>(
   ].flatMap((group) => Object.entries(group)),
 )
 
-export const takesTarget = (verb: Verb) => /^\[?TARGET/.test(verb.args ?? '')
+const takesTarget = (verb: Verb) => /^\[?TARGET/.test(verb.args ?? '')
 
 export const flagsOf = (verb: Verb): Record<string, string> => ({
   ...verb.flags,

@@ -5,6 +5,7 @@ import { StepFailure, type Activity, type RequestSummary, type Step } from '../s
 import { urlMatches } from '../urls.ts'
 import { flag, until, type Verbs } from './verb.ts'
 
+const POLL_AFTER = 10
 const SINCE = { since: 'MARK' }
 const sinceOf = (step: Step) => flag(step, 'since') ?? LAST_ACTION
 const failedOf = ({ requests }: Activity) => requests.filter(({ failed }) => failed)
@@ -19,6 +20,15 @@ function faultCount(activity: Activity): string {
 }
 
 const ignoredNote = ({ ignored }: Activity) => (ignored > 0 ? `${ignored} ignored` : '')
+
+/** A request that has been answered several times already is a poll, which is always under way. */
+function awaitsAnswer({ requests }: Activity): boolean {
+  const answered = new Map<string, number>()
+  const keyOf = ({ method, url, sent }: RequestSummary) => `${method} ${url} ${sent}`
+  for (const request of requests)
+    if (!request.open) answered.set(keyOf(request), (answered.get(keyOf(request)) ?? 0) + 1)
+  return requests.some((request) => request.open && (answered.get(keyOf(request)) ?? 0) < POLL_AFTER)
+}
 
 /** Requests to the same URL come first, then those that share the most words with the pattern. */
 function nearMisses(requests: RequestSummary[], pattern: string): RequestSummary[] {
@@ -46,7 +56,7 @@ export const verifyVerbs: Verbs = {
         if (page.readyState === 'loading') return { problem: 'the page is still loading' }
         if (page.blank) return { problem: 'the page is blank' }
         // An answer that is yet to come may be a failure. One that never comes may be a long poll.
-        return seen.requests.some(({ open }) => open) && !last ? { problem: 'a request is open' } : seen
+        return awaitsAnswer(seen) && !last ? { problem: 'a request is open' } : seen
       })
       const open = activity.requests
         .filter((request) => request.open)
