@@ -125,6 +125,9 @@ export class Store {
     return this.#history.ofTest(key)?.entries ?? []
   }
 
+  /** As `history`, for all the tests of a spec at the cost of one. */
+  historyOfSpec = (spec: string) => this.#history.ofSpec(spec)
+
   histories(): Map<string, HistoryEntry[]> {
     const tests = this.#history.all().flatMap((spec) => Object.entries(spec.tests))
     return new Map(tests.map(([key, { entries }]) => [key, entries]))

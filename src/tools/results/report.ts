@@ -1,38 +1,61 @@
-import { formatDuration } from '../../store/timeline/text.ts'
-import { fullTitle, totals, type RunRecord } from '../../trace/run.ts'
+import { changesIn } from '../../diagnose/across/history.ts'
+import { formatDuration, joinWords } from '../../store/timeline/text.ts'
+import { totals, type RunRecord } from '../../trace/run.ts'
 import type { Reply } from '../reply.ts'
 import type { Context } from '../tool.ts'
+import type { Paging } from './pages.ts'
 
 /** Many MCP clients cut a call at 60 s. */
 export const MCP_WAIT_MS = 40_000
 
+export const hasFailures = ({ specs }: RunRecord) =>
+  specs.some(({ failure, tests }) => failure || tests.some((test) => test.failure))
+
 function verdictOf(run: RunRecord): [string, Reply['exit']] {
   const { passed, failed } = totals(run.specs)
-  if (run.state === 'running') return [`RUNNING: ${passed} passed, ${failed} failed so far`, 0]
+  const sofar = `${passed} passed, ${failed} failed`
+  const isBroken = failed > 0 || run.specs.some(({ error }) => error)
+  if (run.state === 'running') return [`RUNNING: ${sofar} so far`, isBroken ? 1 : 0]
   if (run.error) return [`ERROR ${run.error.message}`, 2]
-  if (run.state !== 'finished') return [`${run.state.toUpperCase()} after ${passed} passed, ${failed} failed`, 2]
-  if (failed) return [`FAILED ${failed} of ${passed + failed}`, 1]
-  if (run.incomplete) return [`INCOMPLETE: ${run.incomplete}`, 2]
-  return passed ? [`PASSED ${passed}`, 0] : ['NO TEST RAN', 2]
+  if (run.state !== 'finished') return [`${run.state.toUpperCase()} after ${sofar}`, 2]
+  const gap = run.incomplete && `INCOMPLETE: ${run.incomplete}`
+  if (isBroken) return [joinWords('FAILED', failed > 0 && `${failed} of ${passed + failed}`, gap && `· ${gap}`), 1]
+  if (gap) return [gap, 2]
+  if (passed) return [`PASSED ${passed}`, 0]
+  // With more shards than specs, some shards have nothing to do.
+  return run.shard?.suiteSize && !run.shard.specs.length ? ['PASSED 0: this shard has no spec', 0] : ['NO TEST RAN', 2]
 }
 
-export function runReport(run: RunRecord, _context: Context): Reply {
+/** The verdict of a run and the cause of each failure: the reply of `run`, and of `results` by default. */
+export async function runReport(
+  run: RunRecord,
+  { store }: Pick<Context, 'store'>,
+  paging?: Paging & { call?: string },
+): Promise<Reply> {
   const [verdict, exit] = verdictOf(run)
-  const failures = run.specs.flatMap((spec) => [
-    ...(spec.error ? [`${spec.failure} ${spec.spec}\nerror  ${spec.error.name}: ${spec.error.message}`] : []),
-    ...spec.tests.flatMap((test) => {
-      const error = test.attempts.findLast((attempt) => attempt.error)?.error
-      return error ? `${test.failure} ${fullTitle(test)}   ${spec.spec}\nerror  ${error.message}` : []
-    }),
-  ])
-  const head = [verdict, `${formatDuration(run.durationMs)} ${run.mode ?? ''}`.trim(), `run ${run.runId}`]
+  const { flaky, skipped, pending } = totals(run.specs)
+  const { newlyFailing, fixed } = changesIn(store, run)
+  const counts = Object.entries({ flaky, skipped, pending, 'newly failing': newlyFailing.length, fixed: fixed.length })
+  const head = [
+    [verdict, ...counts.flatMap(([name, count]) => (count ? `${count} ${name}` : []))].join(', '),
+    joinWords(run.state !== 'running' && formatDuration(run.durationMs), run.mode),
+    `run ${run.runId}`,
+    ...(run.notes ?? []),
+  ]
+  // A pass does not pay for loading the rules.
+  const maxTokens = run.request?.maxTokens as number | undefined
+  const failures = hasFailures(run)
+    ? await (await import('./failures.ts')).failureReport(store, run, new Set(newlyFailing), paging ?? { maxTokens })
+    : undefined
+  const more = [run.state === 'running' && `results ${run.runId} --wait end`, ...(failures?.more ?? [])].filter(Boolean)
+  const ids = (tests: typeof fixed) => tests.map(({ id }) => id)
   return {
     parts: [
-      [...head, ...(run.notes ?? [])].join(' · '),
-      { data: [run.error?.detail ?? [], failures].flat().join('\n') },
-      run.state === 'running' && `more   results ${run.runId} --wait end`,
+      head.filter(Boolean).join(' · '),
+      { data: [run.error?.detail, failures?.text].filter(Boolean).join('\n') },
+      more.length > 0 && `more   ${more.join(' · ')}`,
     ],
-    json: run,
+    json: { ...run, ...failures?.json, newlyFailing: ids(newlyFailing), fixed: ids(fixed) },
     exit,
   }
 }

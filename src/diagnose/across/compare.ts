@@ -1,0 +1,159 @@
+import { shownText } from '../../store/dom/text.ts'
+import { entryText, timelineOf, type Timeline } from '../../store/timeline/entries.ts'
+import { outcomeOf } from '../../store/timeline/lines.ts'
+import type { NetRequest } from '../../store/timeline/requests.ts'
+import type { Step } from '../../store/timeline/steps.ts'
+import { clip, formatDuration, shortUrl } from '../../store/timeline/text.ts'
+import { pageAt } from '../../trace/dom/replay.ts'
+import type { TraceEvent } from '../../trace/events.ts'
+import { without } from '../../trace/multiset.ts'
+import { withoutNumbers } from '../message.ts'
+import { endpointOf, isApiCall, isTelemetry, jsonOf } from '../scene/calls.ts'
+import { differences, leavesOf, showValue } from '../values.ts'
+import { listOf, quote } from '../words.ts'
+
+/** What differs between a failed attempt and a passed one. Each text tells of the failed one first. */
+export interface Comparison {
+  /** The first step that went another way. */
+  parting?: { step: number; text: string }
+  requests: { text: string; request?: number }[]
+  console: string[]
+  dom: string[]
+}
+
+const outcomeOfStep = ({ state, subject }: Step) =>
+  [state === 'failed' ? 'failed' : '', subject ? `found ${subject.count}` : ''].filter(Boolean).join(', ') || 'passed'
+
+function partingOf(failed: Step[], passed: Step[]): Comparison['parting'] {
+  for (const [index, step] of failed.entries()) {
+    const other = passed[index]
+    if (!other) return { step: step.n, text: `step ${step.n} (${step.label}) did not run then` }
+    // Typed text and URLs often hold a timestamp or a random id.
+    if (step.name !== other.name || (step.state === 'failed' && step.label !== other.label)) {
+      return { step: step.n, text: `step ${step.n} is ${step.label}, and was ${other.label}` }
+    }
+    if (step.state === 'failed' || (step.subject && other.subject && step.subject.count !== other.subject.count)) {
+      return {
+        step: step.n,
+        text: `step ${step.n} (${step.label}) ${outcomeOfStep(step)}; then it ${outcomeOfStep(other)}`,
+      }
+    }
+  }
+}
+
+const kindOf = (value: unknown) => (value === null ? 'null' : Array.isArray(value) ? 'empty list' : typeof value)
+const shapeOf = (request: NetRequest) => [
+  ...new Set(
+    leavesOf(jsonOf(request)).map(([path, value]) => `${path.replace(/\[\d+\]/g, '[]') || 'body'} (${kindOf(value)})`),
+  ),
+]
+const VOLATILE = /(?:^|[._])(?:id|uuid|etag|nonce|ts|time|timestamp|date)$|(?:Id|At|_at)$/
+
+function bodyChange(now: NetRequest, then: NetRequest): string | undefined {
+  if (jsonOf(now) === undefined || jsonOf(then) === undefined) return undefined
+  const [gained, lost] = [without(shapeOf(now), shapeOf(then)), without(shapeOf(then), shapeOf(now))]
+  if (gained.length || lost.length) {
+    return `changed shape: ${[lost.length && `lost ${listOf(lost, 3)}`, gained.length && `gained ${listOf(gained, 3)}`].filter(Boolean).join('; ')}`
+  }
+  const changed = differences(jsonOf(then), jsonOf(now)).filter(({ path }) => !VOLATILE.test(path))
+  const lines = changed.map(({ path, expected, actual }, i) =>
+    i < 2 ? `${path} is ${showValue(actual, 50)}, was ${showValue(expected, 50)}` : '',
+  )
+  return lines.length ? `has other values: ${listOf(lines, 2)}` : undefined
+}
+
+export const comparableCalls = ({ requests }: Timeline) =>
+  requests.filter(
+    (each) =>
+      (isApiCall(each) || each.kind === 'document' || (each.kind === 'script' && each.failed)) &&
+      !isTelemetry(each.url.split('?')[0]!),
+  )
+
+function requestChanges(failed: Timeline, passed: Timeline, untilStep: number): Comparison['requests'] {
+  const waiting = new Map<string, NetRequest[]>()
+  for (const call of comparableCalls(passed))
+    waiting.set(endpointOf(call), [...(waiting.get(endpointOf(call)) ?? []), call].slice(0, 200))
+  const name = ({ method, url }: NetRequest, { origin }: Timeline) => `${method} ${clip(shortUrl(url, origin), 100)}`
+  const changes: Comparison['requests'] = []
+  let previous: [NetRequest, NetRequest] | undefined
+  for (const call of comparableCalls(failed)) {
+    const other = waiting.get(endpointOf(call))?.shift()
+    const add = (text: string | false | undefined) =>
+      text && changes.push({ text: `${name(call, failed)} ${text}`, request: call.n })
+    if (!other) add(!waiting.has(endpointOf(call)) && `${outcomeOf(call)} was not sent then`)
+    else if (outcomeOf(call) !== outcomeOf(other))
+      add(!other.pending && !other.cancelled && `is ${outcomeOf(call)}, was ${outcomeOf(other)}`)
+    else {
+      const [took = 0, tookThen = 0] = [call.durationMs, other.durationMs]
+      add(
+        bodyChange(call, other) ??
+          (took > tookThen * 3 + 300 && `took ${formatDuration(took)}, was ${formatDuration(tookThen)}`),
+      )
+      const isSwapped =
+        previous && previous[0].answeredAt! - call.answeredAt! > 20 && other.answeredAt! - previous[1].answeredAt! > 20
+      add(isSwapped && `was answered before ${name(previous![0], failed)}, and then after it`)
+      previous = [call, other]
+    }
+  }
+  const sent = new Set(comparableCalls(failed).map(endpointOf))
+  for (const [endpoint, [call]] of waiting) {
+    if (call && !sent.has(endpoint) && (call.step ?? 0) <= untilStep)
+      changes.push({ text: `${name(call, passed)} was sent then, and not now` })
+  }
+  return changes
+}
+
+/** Errors and warnings, of the console and of the command log, by what makes them the same. */
+export const complaintsIn = ({ entries }: Timeline) =>
+  new Map(
+    entries
+      .filter(({ track, level, event }) =>
+        event?.type === 'note'
+          ? /warn/i.test(event.name + event.message)
+          : (track === 'errors' || track === 'console') && (level === 'error' || level === 'warn'),
+      )
+      .map((entry) => [withoutNumbers(entryText(entry)), clip(entryText(entry), 160)]),
+  )
+
+function domChanges(failed: readonly TraceEvent[], passed: readonly TraceEvent[], step: number): string[] {
+  const [now, then] = [pageAt(failed, step), pageAt(passed, step)]
+  if (!now || !then) return []
+  const [lines, oldLines] = [now, then].map((page) => shownText(page, page.document, 50_000).split('\n')) as [
+    string[],
+    string[],
+  ]
+  const [path, oldPath] = [now, then].map(({ url }) => url.replace(/^\w+:\/\/[^/]*/, '')) as [string, string]
+  const show = (lead: string, found: string[]) =>
+    found.length
+      ? [
+          `${lead} ${listOf(
+            found.map((line) => quote(line, 60)),
+            3,
+          )}`,
+        ]
+      : []
+  return [
+    ...(withoutNumbers(path) === withoutNumbers(oldPath)
+      ? []
+      : [`the URL is ${clip(path, 100)}, was ${clip(oldPath, 100)}`]),
+    ...show('only now on screen:', without(lines, oldLines)),
+    ...show('only then on screen:', without(oldLines, lines)),
+  ]
+}
+
+export function compareTraces(
+  failed: readonly TraceEvent[],
+  passed: readonly TraceEvent[],
+  withDom = true,
+): Comparison {
+  const [now, then] = [timelineOf(failed), timelineOf(passed)]
+  const parting = partingOf(now.steps, then.steps)
+  const last = now.steps.find(({ state }) => state === 'failed')?.n ?? now.steps.length
+  const usual = complaintsIn(then)
+  return {
+    parting,
+    requests: requestChanges(now, then, last),
+    console: [...complaintsIn(now)].flatMap(([key, text]) => (usual.has(key) ? [] : text)),
+    dom: withDom ? domChanges(failed, passed, last) : [],
+  }
+}

@@ -1,0 +1,58 @@
+import { breadcrumb, labelOf } from '../../store/dom/text.ts'
+import { stepsOf } from '../../store/timeline/steps.ts'
+import { pageAt } from '../../trace/dom/replay.ts'
+import type { Evidence, Finding } from '../diagnosis.ts'
+import { isTelemetry } from '../scene/calls.ts'
+import { describe, labelsIn, matchesOf, pinpoint } from '../scene/elements.ts'
+import { elementsOf, type Scene } from '../scene/scene.ts'
+import { compareTraces } from './compare.ts'
+
+/** The element that the query found when the test passed is still there, under another name or text. */
+export function renamedSincePass(scene: Scene): Finding | undefined {
+  const { page, sought, isMissing, options } = scene
+  if (!options.pass || !page || !isMissing || !sought || matchesOf(page, sought).length) return undefined
+  const step = stepsOf(options.pass.events).find(({ label, subject }) => label === sought.step.label && subject?.count)
+  const then = step && pageAt(options.pass.events, step.n)
+  const old = then?.nodes.get(step!.subject!.elements[0]?.node ?? -1)
+  if (!then || !old) return undefined
+  const text = labelsIn(then).get(old)
+  const twins = elementsOf(scene).filter(
+    (node) =>
+      node.name === old.name &&
+      (sought.text ? labelOf(node) === labelOf(old) : labelsIn(page).get(node) === text) &&
+      breadcrumb(node.parent!) === breadcrumb(old.parent!) &&
+      // What was there beside it before is not what it became.
+      !old.parent!.children.some(
+        (sibling) => sibling.name === node.name && describe(then, sibling) === describe(page, node),
+      ),
+  )
+  const [twin] = twins
+  if (!twin || (twins.length > 1 && step!.subject!.count === 1) || (sought.text && !labelsIn(page).has(twin)))
+    return undefined
+  return {
+    category: sought.text ? 'text-changed' : 'selector-changed',
+    side: 'test',
+    // An element that is named the same and says something else may be reporting a real fault.
+    score: sought.text ? 0.6 : 0.92,
+    summary: `${describe(then, old)} of ${options.pass.name} is now ${pinpoint(page, twin)}`,
+    key: `renamed ${sought.step.label}`,
+    at: { node: twin.id },
+  }
+}
+
+/** What was different when the test passed. */
+export function passEvidence({ events, options: { pass }, step }: Scene, isConfident: boolean): Evidence[] {
+  if (!pass) return []
+  const { parting, requests, console, dom } = compareTraces(events, pass.events, !isConfident)
+  const isEdited = parting && (parting.step !== step?.n || parting.text.includes(', and was '))
+  const lines = [
+    ...requests.slice(0, 2).map(({ text }) => text),
+    ...(isEdited ? [parting.text] : []),
+    ...console
+      .filter((text) => !isTelemetry(text))
+      .slice(0, isConfident ? 0 : 2)
+      .map((text) => `only now: ${text}`),
+    ...dom,
+  ]
+  return lines.slice(0, isConfident ? 1 : 4).map((text) => ({ text: `against ${pass.name}: ${text}` }))
+}

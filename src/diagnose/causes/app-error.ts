@@ -1,0 +1,130 @@
+import { entryText, type Entry } from '../../store/timeline/entries.ts'
+import { eventLine } from '../../store/timeline/lines.ts'
+import type { NetRequest } from '../../store/timeline/requests.ts'
+import type { StackFrame } from '../../trace/events.ts'
+import type { Finding } from '../diagnosis.ts'
+import { gist, withoutNumbers } from '../message.ts'
+import { backgroundness, callEvidence, isApiCall, isTelemetry, wordsOfRequest } from '../scene/calls.ts'
+import type { Scene } from '../scene/scene.ts'
+import { distinct, scoreOf, ties } from '../scene/suspects.ts'
+import { pathOf } from '../scene/topic.ts'
+import { keywords, ranked } from '../words.ts'
+import { faultyRequests } from './request.ts'
+import { storedEntries } from './leftover-state.ts'
+
+/** The engine's own errors: code met a value that it did not expect. */
+const CRASH =
+  /\b(?:Type|Reference|Syntax|Range|URI|ChunkLoad|QuotaExceeded|Security|InvalidState|NotAllowed)Error\b|is not (?:a function|defined|iterable|valid JSON)|Cannot (?:read|set) propert|Unexpected (?:token|end)/
+const ADVICE =
+  /^(?:Warning: |\[Vue warn\]|NG0\d+)|deprecat|ResizeObserver loop|DevTools|source ?map|\[(?:vite|webpack|HMR|WDS)/i
+const ANSWER_TO_ERROR_MS = 400
+
+const stackOf = ({ event }: Entry) => (event && 'stack' in event ? event.stack : undefined)
+
+/** The response that the code was handling when it threw. */
+function responseBefore(
+  scene: Scene,
+  { t }: Pick<Entry, 't'>,
+  text: string,
+  stack: StackFrame[] = [],
+): NetRequest | undefined {
+  const since = scene.actions.findLast((action) => action.t <= t)?.t ?? 0
+  const recent = scene.requests.filter(
+    (each) =>
+      isApiCall(each) &&
+      each.answeredAt! <= t + 20 &&
+      each.answeredAt! >= Math.max(since, t - ANSWER_TO_ERROR_MS) &&
+      !backgroundness(scene, each),
+  )
+  const [top] = stack
+  return ranked(recent.reverse(), ({ url, initiator = [], status }) => {
+    const distances = initiator.flatMap((frame) =>
+      stack.flatMap((each) => (each.url === frame.url ? Math.abs(each.line - frame.line) : [])),
+    )
+    const isNamed = text.includes(pathOf(url)) || (status! >= 400 && text.includes(String(status)))
+    if (!isNamed && !CRASH.test(text) && Math.min(...distances) > 8) return 0
+    return (
+      (isNamed ? 3 : 0) + (distances.length ? 1 + 1 / (1 + Math.min(...distances)) : top && initiator.length ? 0 : 0.5)
+    )
+  })[0]?.item
+}
+
+function findingFor(scene: Scene, entry: Entry, score: number, call?: NetRequest): Finding {
+  const text = entryText(entry)
+  const source = stackOf(entry)?.find((frame) => frame.source && !frame.source.file.includes('node_modules/'))?.source
+  const [stored] = /JSON|storage|quota/i.test(text) && !call ? storedEntries(scene) : []
+  const script = /is not defined|Unexpected token '<'|dynamically imported|ChunkLoad/.test(text)
+    ? faultyRequests(scene).findLast(({ request }) => request.kind === 'script' && !backgroundness(scene, request))
+        ?.request
+    : undefined
+  return {
+    category: entry.event!.type === 'exception' ? 'exception' : 'logged-error',
+    side: call?.stubbed ? 'test' : 'app',
+    score,
+    summary: eventLine(entry.event!, { origin: scene.origin, max: 220 }),
+    key: withoutNumbers(text),
+    at: { step: entry.stepNumber, source },
+    evidence: [
+      call && callEvidence(scene, call, 'right after'),
+      script && callEvidence(scene, script, 'script', false),
+      stored && { text: stored.text },
+    ],
+  }
+}
+
+/** The exception for which Cypress failed the test. */
+export function uncaught(scene: Scene): Finding | undefined {
+  if (!scene.isUncaught) return undefined
+  const said = /^\s*> (.*)/m.exec(scene.error.message)?.[1] ?? ''
+  const entry = scene.entries.findLast(
+    ({ event }) => event?.type === 'exception' && event.message.includes(said.slice(0, 60)),
+  )
+  if (entry) return findingFor(scene, entry, 0.97, responseBefore(scene, entry, said, stackOf(entry)))
+  const call = responseBefore(scene, { t: scene.failedAt }, said)
+  return {
+    category: 'exception',
+    side: 'app',
+    score: 0.97,
+    summary: gist(scene.error),
+    evidence: [call && callEvidence(scene, call, 'right after')],
+  }
+}
+
+/** The app's exceptions, errors and warnings, scored by their ties to the failure. */
+export function loggedErrors(scene: Scene): Finding[] {
+  const isOwnLine = ({ event }: Entry) =>
+    event?.type === 'exception' ||
+    event?.type === 'console' ||
+    (event?.type === 'browser-log' && !scene.requests.some(({ url, failed }) => failed && event.text.includes(url)))
+  const entries = scene.entries.filter(
+    (entry) => (entry.level === 'error' || entry.level === 'warn') && entry.from !== 'test' && isOwnLine(entry),
+  )
+  return distinct(scene, entries).flatMap(({ entry, since }): Finding | [] => {
+    const [text, stack] = [entryText(entry), stackOf(entry)]
+    const call = responseBefore(scene, entry, text, stack)
+    const isPolicy =
+      entry.event!.type === 'browser-log' &&
+      /Content.Security.Policy|Mixed Content|sandbox|X-Frame|Permissions.policy/i.test(text)
+    const isThirdParty =
+      !!stack?.[0] && !!scene.origin && stack[0].url.startsWith('http') && !stack[0].url.startsWith(scene.origin)
+    const weight =
+      entry.event!.type === 'exception' ? 2.5 : CRASH.test(text) || isPolicy ? 2 : entry.level === 'error' ? 0 : -1
+    const words = new Set([
+      ...keywords(text.slice(0, 200).replace(/https?:\/\/[^/\s]*/g, ''), stack?.[0]?.name),
+      ...(call ? wordsOfRequest(call) : []),
+    ])
+    const points =
+      weight +
+      ties(scene, { entry, since, words, stack }) +
+      (call && CRASH.test(text) ? 1.5 : 0) -
+      (ADVICE.test(text) ? 4 : 0) -
+      (isTelemetry(text) || isTelemetry(stack?.[0]?.url ?? '') ? 6 : 0) -
+      (isThirdParty ? 1.5 : 0)
+    // An error about a failed request stands or falls with that request.
+    const fault = call && faultyRequests(scene).find(({ request }) => request.url === call.url)?.finding
+    const score =
+      fault && (call.failed || !CRASH.test(text)) ? Math.min(scoreOf(points), fault.score - 0.01) : scoreOf(points)
+    const finding = findingFor(scene, entry, score, call)
+    return isPolicy ? { ...finding, category: 'request-blocked', side: 'environment' } : finding
+  })
+}

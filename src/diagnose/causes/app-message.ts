@@ -1,0 +1,19 @@
+import type { Finding } from '../diagnosis.ts'
+import type { Scene } from '../scene/scene.ts'
+import { looksBusy, messageEvidence, messagesOf } from '../scene/screen.ts'
+
+/** The app answered the last action with a message that the test did not expect. */
+export function appMessage(scene: Scene): Finding | undefined {
+  const message = messagesOf(scene).find(
+    ({ isNew, node, text }) => isNew && node !== scene.subjectNode && !looksBusy(node, text),
+  )
+  if (!message) return undefined
+  const { text, node } = messageEvidence(message)
+  const { n, name } = scene.action!
+  return {
+    category: 'app-message',
+    score: message.isAlarm ? 0.56 : 0.44,
+    summary: `after step ${n} (${name}), ${text}`,
+    at: { node, step: n },
+  }
+}

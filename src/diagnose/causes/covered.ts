@@ -1,0 +1,46 @@
+import { isVisible } from '../../store/dom/visibility.ts'
+import { labelOf } from '../../store/dom/text.ts'
+import { ancestors, walk } from '../../trace/dom/node.ts'
+import type { Finding } from '../diagnosis.ts'
+import { describe, hasOwnName, isControl, labelsIn } from '../scene/elements.ts'
+import type { Scene } from '../scene/scene.ts'
+import { looksBusy, messagesOf } from '../scene/screen.ts'
+import { listOf } from '../words.ts'
+
+/** Another element takes the click: which, and how a user would get rid of it. */
+export function covered(scene: Scene): Finding | undefined {
+  const { page, subjectNode, error } = scene
+  if (!scene.says(/covered by|pointer-events: none/)) return undefined
+  const facts = scene.subject?.elements[0]
+  const cover = scene.says(/covered by/) && page?.nodes.get(facts?.coveredBy?.node ?? -1)
+  const subject = subjectNode ? describe(page!, subjectNode, 30) : 'the element'
+  if (!page || !cover) {
+    const named = /(?:another element:|from this element:|covered by)\s+`?([^`\n]+)/.exec(error.message)?.[1]
+    const how = scene.says(/pointer-events/) ? `has pointer-events: none${named ? ' from' : ''}` : 'is covered by'
+    return { category: 'covered', score: 0.58, certain: true, summary: `${subject} ${how} ${named ?? ''}`.trim() }
+  }
+  const line = [cover, ...ancestors(cover)].filter(({ name }) => name && !/^(?:html|body|main)$/.test(name))
+  const owner = line.find(hasOwnName) ?? cover
+  const isLoader = line.slice(0, 3).some((node) => looksBusy(node, labelsIn(page).get(node)))
+  const dialog = messagesOf(scene).find(({ node }) => /dialog/.test(node.attributes.get('role') ?? node.name))?.node
+  const buttons = [...walk(dialog ?? owner)].filter(
+    (node) => isControl(node) && node !== subjectNode && isVisible(page, node),
+  )
+  return {
+    category: 'covered',
+    side: buttons.length ? 'test' : 'app',
+    score: isLoader ? 0.5 : 0.85,
+    certain: true,
+    summary: `${subject} is covered by ${describe(page, cover)}${owner === cover ? '' : ` in ${labelOf(owner)}`}`,
+    key: `covered ${labelOf(owner)}`,
+    at: { node: cover.id },
+    evidence: [
+      buttons.length && {
+        text: `it offers ${listOf(
+          buttons.slice(0, 9).map((node) => describe(page, node, 30)),
+          3,
+        )}`,
+      },
+    ],
+  }
+}

@@ -1,0 +1,77 @@
+import { eventsOf } from '../../store/timeline/steps.ts'
+import { ancestors } from '../../trace/dom/node.ts'
+import type { Finding } from '../diagnosis.ts'
+import { callEvidence } from '../scene/calls.ts'
+import { describe, startTag } from '../scene/elements.ts'
+import { once, type Scene } from '../scene/scene.ts'
+import { pathOf } from '../scene/topic.ts'
+
+const DEAD_END =
+  /log-?[io]n|sign-?in|auth|sso\b|logout|forbidden|denied|unauthori[sz]ed|expired|error|not-?found|40[134]|maintenance/i
+const placeOf = (url: string) => pathOf(url).replace(/(?:\.html?|\/)$/, '')
+
+const navigations = once(({ events, failedAt, visit }) =>
+  eventsOf(events, 'navigation').filter(
+    ({ t, frame, url }) => !frame && t <= failedAt && t >= (visit?.t ?? 0) && url.startsWith('http'),
+  ),
+)
+
+/** The app's last move to a page that the test did not ask for. */
+export const strayNavigation = once((scene) => {
+  const { visit, action, requests } = scene
+  const last = navigations(scene).at(-1)
+  if (!last || !visit) return undefined
+  const given = /^(?:visit|open)$/.test(visit.name) && typeof visit.args[0] === 'string' ? visit.args[0] : undefined
+  const asked =
+    requests.find(({ kind, t }) => kind === 'document' && t >= visit.t)?.url ?? given ?? navigations(scene)[0]!.url
+  if (placeOf(last.url) === placeOf(asked)) return undefined
+  const byAction = !!action && last.t >= scene.actions[0]!.t
+  return byAction && !DEAD_END.test(pathOf(last.url)) ? undefined : { ...last, asked, byAction }
+})
+
+/** The page is not the one that the test thinks it is on. */
+export function navigation(scene: Scene): Finding | undefined {
+  const { action, page, requests } = scene
+  const stray = strayNavigation(scene)
+  if (stray) {
+    const hops = requests.filter(
+      ({ kind, status = 0, t }) => kind === 'document' && status >= 300 && status < 400 && t >= scene.visit!.t,
+    )
+    const isDeadEnd = DEAD_END.test(pathOf(stray.url))
+    return {
+      category: 'navigation',
+      side: isDeadEnd ? 'test' : undefined,
+      score: stray.byAction ? 0.5 : isDeadEnd ? 0.78 : placeOf(stray.asked) ? 0.66 : 0.36,
+      summary: `the test opened ${scene.url(stray.asked)}, but the app went to ${scene.url(stray.url)}`,
+      key: `navigation ${pathOf(stray.url)}`,
+      evidence: hops.slice(-2).map((hop) => callEvidence(scene, hop, '', false)),
+    }
+  }
+  if (!action || !page) return undefined
+  const before = scene.pageAt(action.n - 1)
+  const target = before?.nodes.get(action.subject?.elements[0]?.node ?? -1)
+  if (!before || !target) return undefined
+  const line = [target, ...ancestors(target)]
+  const link = line.find(({ name, attributes }) => /^(?:a|form)$/.test(name) && attributes.get('target') === '_blank')
+  if (link && action.name === 'click' && !scene.isLive) {
+    const summary = `step ${action.n} clicked a link that opens a new tab, which Cypress does not follow`
+    return {
+      category: 'navigation',
+      side: 'test',
+      score: 0.85,
+      summary,
+      evidence: [{ text: startTag(link), node: link.id }],
+    }
+  }
+  const load = navigations(scene).find(({ t, kind }) => kind === 'load' && t >= action.t)
+  const form = line.find(({ name }) => name === 'form')
+  if (!load || placeOf(load.url) !== placeOf(before.url)) return undefined
+  const isByDefault = form && !form.attributes.has('action') && !form.attributes.has('method')
+  return {
+    category: 'navigation',
+    side: 'app',
+    score: isByDefault ? 0.7 : 0.4,
+    summary: `step ${action.n} (${action.name} ${describe(before, target, 30)}) reloaded the page as ${scene.url(load.url)}${isByDefault ? ': its form was submitted natively, with no preventDefault' : ''}`,
+    at: { step: action.n },
+  }
+}

@@ -1,0 +1,114 @@
+import { formatDuration } from '../../store/timeline/text.ts'
+import type { Finding } from '../diagnosis.ts'
+import {
+  answeredCalls,
+  backgroundness,
+  bearing,
+  callEvidence,
+  callLine,
+  isApiCall,
+  isWrite,
+  jsonOf,
+} from '../scene/calls.ts'
+import { labelsIn } from '../scene/elements.ts'
+import type { Scene } from '../scene/scene.ts'
+import { comparedIn, pathOf, wantedText } from '../scene/topic.ts'
+import { leavesOf, showValue } from '../values.ts'
+import { quote } from '../words.ts'
+
+const BROKEN_VALUE = /\b(?:undefined|NaN|null|Invalid Date)\b|\[object Object\]/
+
+/** A response with a good status that made the page what it is. */
+export function tellingResponse(scene: Scene): Finding | undefined {
+  const [best] = answeredCalls(scene)
+  if (!best) return undefined
+  const { item: call, score } = best
+  const { subjectNode, page } = scene
+  const at = { request: call.n, step: call.step }
+  const shown = String((subjectNode && labelsIn(page!).get(subjectNode)) ?? comparedIn(scene).actual ?? '')
+  const isBroken = !!subjectNode && BROKEN_VALUE.test(shown)
+  const line = callLine(scene, call)
+  if (call.stubbed && score >= 2) {
+    return {
+      category: 'stub',
+      side: 'test',
+      score: isBroken ? 0.8 : 0.5,
+      summary: `the page got its data from a stub: ${line}`,
+      at,
+    }
+  }
+  const common = { category: 'bad-response', side: 'app', at } as const
+  if (isBroken) return { ...common, score: 0.7, summary: `the page shows ${quote(shown)}, made from ${line}` }
+  const leaves = leavesOf(jsonOf(call)).filter(([path, value]) => bearing(scene, path, value) >= 1.5)
+  const [off] = leaves.filter(([, value]) => value === false || value === null)
+  if (off)
+    return { ...common, side: 'environment', score: 0.58, summary: `${off[0]} is ${showValue(off[1])} in ${line}` }
+  if (!leaves.length || scene.isMissing || !subjectNode) return undefined
+  const wanted = wantedText(scene)
+  const hasWanted = wanted && leaves.some(([, value]) => String(value).includes(wanted))
+  return {
+    ...common,
+    category: 'values-differ',
+    score: 0.45,
+    summary: `the ${hasWanted ? 'expected text is in' : 'page shows what it got from'} ${line}`,
+  }
+}
+
+/** Two calls of one endpoint were answered in the wrong order. */
+export function race(scene: Scene): Finding | undefined {
+  const calls = answeredCalls(scene)
+    .map(({ item }) => item)
+    .sort((a, b) => a.t - b.t)
+  for (const newer of calls.toReversed()) {
+    const older = calls.find(
+      (each) =>
+        each.t < newer.t &&
+        each.answeredAt! > newer.answeredAt! &&
+        pathOf(each.url).replace(/[^/]+$/, '') === pathOf(newer.url).replace(/[^/]+$/, '') &&
+        isRepeatOf(each, newer),
+    )
+    if (!older || older.responseBody?.text === newer.responseBody?.text) continue
+    const { actual } = comparedIn(scene)
+    const isShown = leavesOf(jsonOf(older)).some(
+      ([, value]) => String(value).length > 1 && String(actual ?? shownBy(scene)).includes(String(value)),
+    )
+    return {
+      category: 'request-race',
+      side: 'app',
+      score: isShown ? 0.85 : 0.62,
+      summary: `responses came out of order: the older ${callLine(scene, older)} arrived ${formatDuration(older.answeredAt! - newer.answeredAt!)} after the newer`,
+      at: { request: older.n, step: older.step },
+      evidence: [callEvidence(scene, newer, 'newer:')],
+    }
+  }
+}
+
+type Call = Scene['requests'][number]
+const shownBy = ({ subjectNode, page }: Scene) => (subjectNode && labelsIn(page!).get(subjectNode)) ?? ''
+const calledFrom = ({ initiator }: Call) => JSON.stringify(initiator?.slice(0, 3))
+/** The same code asked again, for other input. */
+const isRepeatOf = (a: Call, b: Call) =>
+  a.method === b.method &&
+  a.step !== undefined &&
+  (pathOf(a.url) === pathOf(b.url) ? !/graphql/.test(a.url) : a.step !== b.step && calledFrom(a) === calledFrom(b))
+
+/** One action sent the same write more than once. */
+export function repeatedWrite(scene: Scene): Finding | undefined {
+  const { action } = scene
+  const writes = scene.requests.filter(
+    (each) =>
+      action && each.t >= action.t && isApiCall(each) && isWrite(each) && !each.failed && !backgroundness(scene, each),
+  )
+  const last = writes.at(-1)
+  const same = writes.filter(({ url, body }) => url === last!.url && body?.text === last!.body?.text)
+  if (same.length < 2) return undefined
+  const summary = `step ${action!.n} (${action!.name}) sent the same request ${same.length} times: ${callLine(scene, last!)}`
+  const isAboutCount = scene.says(/Too many|length|called|\d' *, but/)
+  return {
+    category: 'request-repeated',
+    side: 'app',
+    score: isAboutCount ? 0.85 : 0.55,
+    summary,
+    at: { request: last!.n },
+  }
+}

@@ -1,0 +1,31 @@
+import { eventLine } from '../../store/timeline/lines.ts'
+import type { Finding } from '../diagnosis.ts'
+import { isTelemetry } from '../scene/calls.ts'
+import type { Scene } from '../scene/scene.ts'
+import { scoreOf, ties } from '../scene/suspects.ts'
+import { pathOf } from '../scene/topic.ts'
+import { keywords } from '../words.ts'
+
+/** A WebSocket that never opened, or that closed and was not opened again. */
+export function closedSockets(scene: Scene): Finding[] {
+  const rows = scene.entries.flatMap((entry) =>
+    entry.event?.type === 'socket' && entry.t >= (scene.visit?.t ?? 0) ? { entry, event: entry.event } : [],
+  )
+  const lastByPath = new Map(rows.map((row) => [pathOf(row.event.url), row]))
+  return [...lastByPath].flatMap(([path, { entry, event }]): Finding | [] => {
+    if ((event.action !== 'closed' && event.action !== 'error') || isTelemetry(event.url)) return []
+    const own = rows.filter((row) => row.event.id === event.id).map((row) => row.event)
+    if (own.length === 1 && event.action === 'closed' && entry.stepNumber === scene.visit?.n) return []
+    const told = [own.findLast(({ action }) => action === 'error'), own.findLast(({ action }) => action === 'received')]
+    const wasOpen = own.some(({ action }) => action === 'open') && !told[0]
+    return {
+      category: 'socket-closed',
+      side: 'environment',
+      score: scoreOf(3 + ties(scene, { entry, since: entry.t, words: keywords(path) })),
+      summary: `WebSocket ${event.url.slice(0, 140)} ${wasOpen ? 'closed' : 'failed and closed'} at step ${entry.stepNumber ?? 0}`,
+      key: `socket ${path}`,
+      at: { step: entry.stepNumber },
+      evidence: told.map((each) => each && { text: eventLine(each, { origin: scene.origin, max: 160 }) }),
+    }
+  })
+}

@@ -1,0 +1,101 @@
+import { select, type SelectOptions } from '../../store/dom/select.ts'
+import { valueOf } from '../../store/dom/fields.ts'
+import { labelOf, shortText } from '../../store/dom/text.ts'
+import { uniqueSelector } from '../../store/dom/unique-selector.ts'
+import { clip, joinWords } from '../../store/timeline/text.ts'
+import { TEST_ATTRIBUTES } from '../../trace/dom/label.ts'
+import { ancestors, isElement, piercing, walk, type Page, type PageNode } from '../../trace/dom/node.ts'
+import { quote } from '../words.ts'
+import { textTest, type Sought } from './sought.ts'
+
+/** A selector that cannot be read matches nothing. */
+export function trySelect(page: Page, selector: string, options?: SelectOptions): PageNode[] {
+  try {
+    return select(page, selector, options)
+  } catch {
+    return []
+  }
+}
+
+const MAX_LABEL = 300
+const labelCaches = new WeakMap<Page, Map<PageNode, string>>()
+
+/** The text of each element that has little enough to be a label, children before their parents. */
+export function labelsIn(page: Page): Map<PageNode, string> {
+  let labels = labelCaches.get(page)
+  if (labels) return labels
+  labelCaches.set(page, (labels = new Map()))
+  const raw = new Map<PageNode, string | undefined>()
+  const content = (node: PageNode) => (/^(?:head|style|script)$/.test(node.name) ? [] : piercing(node))
+  for (const node of [...walk(page.document, content)].reverse()) {
+    if (!isElement(node)) continue
+    let text: string | undefined = ''
+    for (const child of content(node) === node.children || node.inner ? node.children : []) {
+      const piece = child.kind === 'text' ? child.text : isElement(child) ? raw.get(child) : ''
+      text = piece === undefined || text.length > MAX_LABEL * 4 ? undefined : text + piece
+      if (text === undefined) break
+    }
+    raw.set(node, text)
+    const isButton = node.name === 'input' && /^(?:submit|button)$/.test(node.attributes.get('type') ?? '')
+    const label = isButton ? node.attributes.get('value') : text?.replace(/\s+/g, ' ').trim()
+    if (label && label.length <= MAX_LABEL) labels.set(node, label)
+  }
+  return labels
+}
+
+/** What a query matches anywhere in the page, shadow roots and frames included. For a text, the innermost elements. */
+export function matchesOf(page: Page, { selector, text }: Pick<Sought, 'selector' | 'text'>): PageNode[] {
+  const selected = selector ? trySelect(page, selector, { pierce: true }) : undefined
+  if (text === undefined) return selected ?? []
+  const [labels, fits] = [labelsIn(page), textTest(text)]
+  const found = (selected ?? [...labels.keys()].reverse()).filter((node) => labels.has(node) && fits(labels.get(node)!))
+  const parents = new Set(found.map(({ parent }) => parent))
+  return found.filter((node) => !parents.has(node))
+}
+
+export const isInside = (node: PageNode, outer: PageNode) => node === outer || [...ancestors(node)].includes(outer)
+
+/** The values by which a test or a stylesheet would name an element. */
+export const namesOf = ({ attributes }: PageNode) =>
+  ['id', 'class', 'name', ...TEST_ATTRIBUTES].flatMap((name) => attributes.get(name) ?? []).join(' ')
+
+export const hasOwnName = ({ attributes }: PageNode) =>
+  attributes.has('id') || TEST_ATTRIBUTES.some((name) => attributes.has(name))
+
+export const isControl = ({ name, attributes }: PageNode) =>
+  /^(?:a|button|input|select|textarea|summary)$/.test(name) ||
+  /^(?:button|link|tab|menuitem|option|checkbox|switch|combobox)$/.test(attributes.get('role') ?? '')
+
+/** Such as `button#save "Save"`. */
+export function describe(page: Page, node: PageNode, length = 50): string {
+  const text = shortText(page, node, length) || node.attributes.get('aria-label')
+  return joinWords(clip(labelOf(node), 80), text && quote(text, length))
+}
+
+/** As `describe`, with a selector that matches this element alone. */
+export function pinpoint(page: Page, node: PageNode): string {
+  const { selector, by } = uniqueSelector(page, node)
+  const text = by !== 'text' && shortText(page, node, 50)
+  return joinWords(clip(selector, 120), text && quote(text, 50))
+}
+
+/** The start tag, and the live value where there is one. */
+export function startTag(node: PageNode): string {
+  const attributes = [...node.attributes].map(([name, value]) => (value ? `${name}=${quote(value, 60)}` : name))
+  const value = valueOf(node)
+  return joinWords(
+    `<${clip(joinWords(node.name, ...attributes), 200)}>`,
+    value !== undefined && `value ${quote(value)}`,
+  )
+}
+
+/** Such as `button.delete in li "Printer Delete"`: what tells one of several like elements from the others. */
+export function inContext(page: Page, node: PageNode): string {
+  const labels = labelsIn(page)
+  const outer = [...ancestors(node)].find((each) => hasOwnName(each) || labels.get(each) !== labels.get(node))
+  const context = outer && !/^(?:main|body)$/.test(outer.name) && isElement(outer)
+  return joinWords(
+    describe(page, node, 40),
+    context && `in ${hasOwnName(outer) ? labelOf(outer) : describe(page, outer, 40)}`,
+  )
+}

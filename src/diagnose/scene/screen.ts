@@ -1,0 +1,91 @@
+import { nearest } from '../../store/dom/structure.ts'
+import { labelOf, shortText } from '../../store/dom/text.ts'
+import { hiddenBy, isVisible } from '../../store/dom/visibility.ts'
+import { isElement, type PageNode } from '../../trace/dom/node.ts'
+import { hasOwnName, isInside, labelsIn, namesOf } from './elements.ts'
+import { elementsOf, once } from './scene.ts'
+
+const FRAME_ROLES = /^(?:banner|navigation|contentinfo|search)$/
+const LOADER = /spinner|loading|loader|skeleton|busy|shimmer|progress|splash/i
+const LOADING_TEXT = /^(?:loading|please wait|one moment|fetching|saving|searching|processing|sending|uploading)\b/i
+const ALARM = /error|invalid|danger|warning|problem|fail|alert/i
+const NOTICE = /toast|snackbar|notice|notification|flash|feedback|empty|no-?results/i
+const CONTAINER = /^(?:ul|ol|tbody|table|div|section|main|select|dl|p|span|output|h[1-6])$/
+
+const siteFrameAround = nearest(
+  (_, { name, attributes, parent }) =>
+    name === 'nav' ||
+    FRAME_ROLES.test(attributes.get('role') ?? '') ||
+    (/^(?:header|footer|aside)$/.test(name) && !/^(?:main|section|article|form|dialog)$/.test(parent?.name ?? '')),
+)
+
+/** The elements of this page in particular: not the header, menus and footer that every page has. */
+export const contentOf = once((scene) => {
+  const own = elementsOf(scene).filter((node) => !siteFrameAround(scene.page!, node))
+  const main = own.find(({ name, attributes }) => name === 'main' || attributes.get('role') === 'main')
+  return { root: main ?? own.find(({ name }) => name === 'body'), elements: own }
+})
+
+export const isSiteFrame = siteFrameAround
+
+export const looksBusy = (node: PageNode, text = '') =>
+  node.attributes.get('aria-busy') === 'true' ||
+  node.attributes.get('role') === 'progressbar' ||
+  LOADER.test(namesOf(node)) ||
+  LOADING_TEXT.test(text)
+
+/** A spinner or the like that is on screen. */
+export const loaderOf = once((scene) => {
+  const { page } = scene
+  return contentOf(scene).elements.find((node) => looksBusy(node, labelsIn(page!).get(node)) && isVisible(page!, node))
+})
+
+/** Named containers with nothing in them, which the app was probably going to fill. */
+export const emptyContainers = once((scene) =>
+  contentOf(scene).elements.filter(
+    (node) =>
+      CONTAINER.test(node.name) &&
+      (hasOwnName(node) || /^(?:ul|ol|tbody|main|select)$/.test(node.name)) &&
+      !node.inner &&
+      node.children.every((child) => !isElement(child) && (child.kind !== 'text' || !child.text.trim())) &&
+      !node.attributes.has('aria-live') &&
+      !/^(?:alert|status)$/.test(node.attributes.get('role') ?? '') &&
+      !hiddenBy(scene.page!, node),
+  ),
+)
+
+export interface Message {
+  node: PageNode
+  text: string
+  /** It is marked as an error or a warning. */
+  isAlarm: boolean
+  /** It came after the last action began. */
+  isNew: boolean
+}
+
+/** The alerts, toasts, dialogs and field errors on screen, the most telling first. */
+export const messagesOf = once((scene): Message[] => {
+  const { page, action } = scene
+  const messages: Message[] = []
+  for (const node of elementsOf(scene)) {
+    if (!node.attributes.size || /^(?:html|body|form|input|select|a|button|label)$/.test(node.name)) continue
+    const role = node.name === 'dialog' ? 'dialog' : (node.attributes.get('role') ?? '')
+    const isAlarm = role.startsWith('alert') || ALARM.test(namesOf(node))
+    const isNotice = /^(?:status|dialog)$/.test(role) || node.attributes.has('aria-live') || NOTICE.test(namesOf(node))
+    if ((!isAlarm && !isNotice) || !labelsIn(page!).has(node) || !isVisible(page!, node)) continue
+    if (messages.length && isInside(node, messages.at(-1)!.node)) continue
+    const text = shortText(page!, node, 140)
+    const before = action && scene.pageAt(action.n - 1)
+    const old = before?.documentKey === page!.documentKey ? before.nodes.get(node.id) : undefined
+    const isNew = !!before && (!old || !!hiddenBy(before, old) || shortText(before, old, 140) !== text)
+    if (text && (isAlarm || isNew || !isSiteFrame(page!, node))) messages.push({ node, text, isAlarm, isNew })
+    if (messages.length === 20) break
+  }
+  const weight = ({ isAlarm, isNew }: Message) => Number(isNew) * 2 + Number(isAlarm)
+  return messages.sort((a, b) => weight(b) - weight(a))
+})
+
+export const messageEvidence = ({ node, text }: Message) => ({
+  text: `on screen: ${labelOf(node)} ${JSON.stringify(text)}`,
+  node: node.id,
+})

@@ -1,0 +1,107 @@
+import { entryText, timelineOf, type Entry } from '../../store/timeline/entries.ts'
+import { outcomeOf } from '../../store/timeline/lines.ts'
+import type { StackFrame, TraceEvent } from '../../trace/events.ts'
+import { withoutNumbers } from '../message.ts'
+import { keywords, sharedWords } from '../words.ts'
+import { endpointOf } from './calls.ts'
+import { once, type OtherTrace, type Scene } from './scene.ts'
+import { emptyContainers, loaderOf, messagesOf } from './screen.ts'
+import { comparedIn, featureWords, pathOf, subjectWords } from './topic.ts'
+
+// Most pages log errors and lose requests that harm no test. Each such event is a suspect, and gets points for
+// what ties it to the failure. About 2 points make it worth naming when nothing better is found, and 7 make it sure.
+
+export const scoreOf = (points: number) => Math.min(0.93, 0.15 + points / 10)
+
+/** The same for each occurrence of one problem, in any trace. */
+export const signatureOf = (entry: Entry) =>
+  entry.request ? `${endpointOf(entry.request)} ${outcomeOf(entry.request)}` : withoutNumbers(entryText(entry))
+
+const signatureCache = new WeakMap<OtherTrace['events'], Set<string>>()
+function signaturesIn({ events }: OtherTrace): Set<string> {
+  if (!signatureCache.has(events)) {
+    const entries = timelineOf(events).entries.filter(({ track }) => track !== 'steps')
+    signatureCache.set(events, new Set(entries.map(signatureOf)))
+  }
+  return signatureCache.get(events)!
+}
+
+const isPage = (event: TraceEvent): event is TraceEvent<'dom'> => event.type === 'dom'
+
+/** Tests that passed on other pages. One that passed on this page may just not need what is broken in it. */
+const healthyElsewhere = once(({ options, page }) =>
+  (options.healthy?.() ?? []).filter(
+    ({ events }) => !events.some((event) => isPage(event) && pathOf(event.url) === pathOf(page?.url ?? '')),
+  ),
+)
+
+/** Whether the page looks as if it still waits for data, or gave up on it. */
+const isStarved = once((scene) => {
+  const { actual } = comparedIn(scene)
+  const lacksContent = scene.isMissing || scene.says(/Not enough elements/)
+  return (
+    (lacksContent && emptyContainers(scene).length > 0) ||
+    (typeof actual === 'string' && /^[\s.…–—-]*$|unavailable|unknown|n\/a|error|undefined|NaN/i.test(actual)) ||
+    !!loaderOf(scene) ||
+    messagesOf(scene).some(({ isAlarm }) => isAlarm)
+  )
+})
+
+const NEARBY_LINES = 20
+
+/** Whether the code at one of these frames names the element that the test was after. */
+function codeNamesSubject({ sought, options }: Scene, stack: StackFrame[] = []): boolean {
+  const name = sought?.selector?.match(/[\w-]{5,}(?=["']?\]?$)/)?.[0] ?? sought?.text
+  if (!name || name.length < 5) return false
+  return stack.slice(0, 4).some(({ source }) => {
+    const lines = source && options.readSource?.(source.file)?.split('\n', source.line + NEARBY_LINES)
+    return lines
+      ?.slice(Math.max(0, source!.line - NEARBY_LINES))
+      .some((line) => line.length < 500 && line.includes(name))
+  })
+}
+
+export interface Suspect {
+  entry: Entry
+  /** When it first happened. */
+  since: number
+  words: Set<string>
+  stack?: StackFrame[]
+}
+
+/** The points that a suspect gets from its circumstances, whatever its kind. */
+export function ties(scene: Scene, { entry, since, words, stack }: Suspect): number {
+  const { action, actions, visit, options } = scene
+  const signature = signatureOf(entry)
+  const named = sharedWords(words, subjectWords(scene)) || codeNamesSubject(scene, stack)
+  const inFeature = sharedWords(words, featureWords(scene)) || sharedWords(words, screenWords(scene))
+  const byAction = action && since >= action.t ? 2.5 : actions[0] && since >= actions[0].t ? 1.5 : 0
+  const inPass = options.pass && signaturesIn(options.pass).has(signature)
+  return (
+    (named ? 3 : 0) +
+    (inFeature ? 1.5 : 0) +
+    byAction +
+    (isStarved(scene) ? 1 : 0) +
+    (entry.t < (visit?.t ?? 0) ? -1 : 0) +
+    (options.pass ? (inPass ? -6 : 1.5) : 0) +
+    (healthyElsewhere(scene).some((trace) => signaturesIn(trace).has(signature)) ? -2.5 : 0)
+  )
+}
+
+const screenWords = once((scene) =>
+  keywords(...messagesOf(scene).flatMap(({ text, isAlarm, isNew }) => (isAlarm && isNew ? text : []))),
+)
+
+const MAX_SUSPECTS = 60
+
+/** One entry for each problem, the last of its occurrences, with the time of the first on this page and their count. */
+export function distinct(scene: Scene, entries: Entry[]): { entry: Entry; since: number; count: number }[] {
+  const groups = new Map<string, { entry: Entry; since: number; count: number }>()
+  for (const entry of entries) {
+    const signature = signatureOf(entry)
+    const known = groups.get(signature)
+    const since = known && known.since >= (scene.visit?.t ?? 0) ? known.since : entry.t
+    groups.set(signature, { entry, since, count: (known?.count ?? 0) + 1 })
+  }
+  return [...groups.values()].slice(-MAX_SUSPECTS)
+}

@@ -1,0 +1,108 @@
+import { LRUCache } from 'lru-cache'
+import { isIgnored, readSettings } from '../platform/settings.ts'
+import { readProjectFile } from '../platform/source-files.ts'
+import { codeFrame } from '../platform/source-maps.ts'
+import { passingAttempt } from '../store/history.ts'
+import type { Store } from '../store/store.ts'
+import type { Target } from '../store/target.ts'
+import type { TraceEvent } from '../trace/events.ts'
+import { testKey, type RunRecord, type TestResult } from '../trace/run.ts'
+import { diagnose, diagnoseError } from './diagnose.ts'
+import { present, type Diagnosis } from './diagnosis.ts'
+import { gist } from './message.ts'
+import type { DiagnoseOptions, OtherTrace } from './scene/scene.ts'
+
+export type Failure = Omit<Target, 'ref'>
+
+const NEIGHBOURS = 3
+/** The failures of one run read the same few neighbours. */
+const traces = new LRUCache<string, TraceEvent[]>({ max: 12, ttl: 5000 })
+
+/** Undefined when it was never written, or is pruned or damaged. */
+export function storedEvents(store: Store, run: RunRecord, trace: string | undefined): TraceEvent[] | undefined {
+  if (!trace) return undefined
+  const key = `${store.runDir(run.runId)} ${run.startedAt} ${trace}`
+  try {
+    const events = traces.get(key) ?? store.readTrace(run.runId, trace)
+    if (run.state === 'finished') traces.set(key, events)
+    return events
+  } catch {
+    return undefined
+  }
+}
+
+/** The same test when it passed: in its retry, in another round of this run, or in the last run where it did. */
+export function passOf(store: Store, { run, spec, test }: Failure): (OtherTrace & { ref: string }) | undefined {
+  if (!spec || !test) return undefined
+  const key = testKey(spec.spec, test)
+  const rounds = run.specs.filter((each) => each.spec === spec.spec).flatMap(({ tests }) => tests)
+  const own = [test, ...rounds].find((each) => passingAttempt(each) && testKey(spec.spec, each) === key)
+  const pass = own
+    ? { run, attempt: passingAttempt(own)!, ref: `${run.runId}:${own.id}` }
+    : store.lastPass(key, run.runId)
+  const events = pass && storedEvents(store, pass.run, pass.attempt.trace)
+  return events && { events, ref: pass.ref, name: own === test ? 'its passing retry' : `the pass in ${pass.run.runId}` }
+}
+
+function contextOf(store: Store, failure: Failure): DiagnoseOptions {
+  const { run, spec, test } = failure
+  const read = (tests: TestResult[]) =>
+    present(
+      tests.slice(0, NEIGHBOURS).map(({ title, attempts }) => {
+        const events = storedEvents(store, run, attempts.at(-1)!.trace)
+        return events && { name: title.at(-1)!, events }
+      }),
+    )
+  const lazily = (pick: () => TestResult[]) => {
+    let found: OtherTrace[] | undefined
+    return () => (found ??= read(pick()))
+  }
+  const settings = readSettings(store.root)
+  const sources = new Map<string, string | undefined>()
+  return {
+    pass: passOf(store, failure),
+    earlier: lazily(
+      () =>
+        spec?.tests
+          .slice(0, spec.tests.indexOf(test!))
+          .filter(({ attempts }) => attempts.length)
+          .reverse() ?? [],
+    ),
+    healthy: lazily(() =>
+      run.specs.flatMap(({ tests }) => tests.find((each) => passingAttempt(each) && !each.flaky) ?? []),
+    ),
+    isIgnored: (track, text) => isIgnored(settings, track, text),
+    readSource: (file) =>
+      (sources.has(file) ? sources : sources.set(file, readProjectFile(store.root, file))).get(file),
+  }
+}
+
+/**
+ * The diagnoses of a stored failure, such as `resolveTarget` gives: a test's attempt, a spec that failed as a
+ * whole, or a live session's last failed step. Empty when nothing failed there.
+ */
+export function diagnoseStored(store: Store, failure: Failure): Diagnosis[] {
+  const { run, spec, test } = failure
+  if (spec?.error && !test) {
+    const summary = gist(spec.error, 500)
+    return [
+      {
+        category: 'spec-error',
+        confidence: 'high',
+        side: /crash|died|hung/i.test(summary) ? 'environment' : 'test',
+        summary,
+        evidence: [],
+        key: summary,
+      },
+    ]
+  }
+  const attempt = failure.attempt ?? test?.attempts.findLast(({ state }) => state === 'failed')
+  const events = storedEvents(store, run, attempt?.trace ?? run.trace)
+  if (!events) return attempt?.error ? diagnoseError(attempt.error) : []
+  const diagnoses = diagnose(events, { ...contextOf(store, failure), error: attempt?.error })
+  for (const evidence of diagnoses.flatMap((each) => each.evidence)) {
+    const frame = evidence.source && codeFrame(store.root, evidence.source)
+    if (frame) evidence.codeFrame = store.redactSource(frame)
+  }
+  return diagnoses
+}

@@ -1,0 +1,112 @@
+import { causeText, diagnosisLines } from '../../diagnose/lines.ts'
+import { gist } from '../../diagnose/message.ts'
+import type { DiagnosedFailure } from '../../diagnose/run.ts'
+import { storedEvents } from '../../diagnose/stored.ts'
+import { readProjectFile } from '../../platform/source-files.ts'
+import type { Store } from '../../store/store.ts'
+import { stepsOf, type Step } from '../../store/timeline/steps.ts'
+import { clip, joinWords } from '../../store/timeline/text.ts'
+import { fullTitle } from '../../trace/run.ts'
+import { docsUrlOf } from '../help/docs-url.ts'
+
+export function stepsUntilFailure(store: Store, { run, attempt }: DiagnosedFailure): Step[] {
+  const steps = stepsOf(storedEvents(store, run, attempt?.trace) ?? [])
+  const failed = steps.findIndex(({ state }) => state !== 'passed')
+  return failed < 0
+    ? steps
+    : steps.slice(
+        0,
+        Math.max(
+          failed,
+          steps.findIndex(({ state }) => state === 'failed'),
+        ) + 1,
+      )
+}
+
+/** The last few chains of commands, each under the number of its last step. */
+export function stepsLine(steps: Step[], count: number): string {
+  const chains: Step[][] = []
+  for (const step of steps) {
+    if (step.chain !== undefined && step.chain === chains.at(-1)?.[0]!.chain) chains.at(-1)!.push(step)
+    else chains.push([step])
+  }
+  const shown = chains.slice(-count).map((chain) => {
+    const { n, state } = chain.at(-1)!
+    return joinWords(
+      n,
+      state === 'failed' && '✗',
+      chain
+        .slice(-3)
+        .map(({ label }) => clip(label, 50))
+        .join(' .'),
+    )
+  })
+  return [...(chains.length > count ? ['…'] : []), ...shown].join(' · ')
+}
+
+export function headline({ id, spec, test, error }: DiagnosedFailure, isNew = false): string {
+  const { source } = error
+  const line = source?.file === spec.spec ? source.line : test?.line
+  const marks = joinWords(isNew && '(new)', test?.flaky && `(flaky: passed on attempt ${test.attempts.length})`)
+  return `${joinWords(id, test && clip(fullTitle(test), 200), marks)}   ${spec.spec}${line ? `:${line}` : ''}`
+}
+
+/** The docs of the commands that an error names, or else of the one that failed. */
+export function docsOf({ error }: DiagnosedFailure, steps: Step[]): string[] {
+  const named = [...error.message.split('\n', 1)[0]!.matchAll(/\bcy\.(\w+)\(/g)].map((match) => match[1]!)
+  const commands = named.length
+    ? named
+    : steps
+        .slice(-1)
+        .filter(({ state }) => state === 'failed')
+        .map(({ name }) => name)
+  return [...new Set([...commands.map(docsUrlOf), error.docsUrl].filter((url) => url !== undefined))]
+}
+
+/** The habits of the spec that can explain the failure. */
+export async function smellLines(store: Store, { error: { source, message } }: DiagnosedFailure): Promise<string[]> {
+  const text = source && readProjectFile(store.root, source.file)
+  if (!text) return []
+  const { lintSpec, smellsBehind } = await import('../../source/specs/lint.ts')
+  try {
+    const smells = smellsBehind(lintSpec(text, source.file), source.line, message).slice(0, 2)
+    return smells.map(
+      ({ line, message: what, fix }) => `smell  line ${line}: ${clip(store.redactSource(what), 160)}. ${fix}`,
+    )
+  } catch {
+    // It has been edited since, and does not parse.
+    return []
+  }
+}
+
+const NAMED_OTHERS = 3
+const LISTED_OTHERS = 20
+
+/** The other failures of a group. */
+export function sameLine([first, ...others]: DiagnosedFailure[]): string | undefined {
+  if (!others.length) return undefined
+  const isOtherTest = ({ test }: DiagnosedFailure) => test && first!.test && fullTitle(test) !== fullTitle(first!.test)
+  const names = others
+    .slice(0, LISTED_OTHERS)
+    .map((each, index) =>
+      joinWords(each.id, index < NAMED_OTHERS && isOtherTest(each) && clip(each.test!.title.at(-1)!, 60)),
+    )
+  return `same   ${others.length} more: ${names.join(', ')}${others.length > LISTED_OTHERS ? ', …' : ''}`
+}
+
+/** The error, unless the cause says the same. */
+export function errorLine({ error, diagnoses: [best] }: DiagnosedFailure): string | false {
+  const text = gist(error)
+  return !best.summary.startsWith(text.replace(/…$/, '')) && `error  ${text}`
+}
+
+export const fullLines = (failure: DiagnosedFailure) => [errorLine(failure), ...diagnosisLines(failure.diagnoses)]
+
+export function briefLine({ error, diagnoses: [best] }: DiagnosedFailure): string {
+  return best.category === 'unknown'
+    ? `error  ${gist(error, 160)}`
+    : clip(diagnosisLines([best])[0]!, 220).replace(' ', '  ')
+}
+
+export const briefCause = ({ error, diagnoses: [best] }: DiagnosedFailure) =>
+  clip(best.category === 'unknown' ? gist(error) : causeText(best), 120)
