@@ -2,6 +2,7 @@ import type { Protocol } from 'devtools-protocol'
 import { isUtf8 } from 'node:buffer'
 import type { Body, Headers } from '../trace/events.ts'
 import { cutAtWord } from './format.ts'
+import type { CdpSession } from './session.ts'
 
 export const MAX_BODY = 64 * 1024
 /** The largest response that is fetched from the browser, which can only send the whole of one. */
@@ -17,6 +18,20 @@ export function bytesBody(bytes: Buffer, max = MAX_BODY): Body {
 
 export const bytesOf = ({ body, base64Encoded }: Protocol.Network.GetResponseBodyResponse) =>
   Buffer.from(body, base64Encoded ? 'base64' : 'utf8')
+
+/** A small body comes with the request. A large one, or one that holds a Blob, has to be asked for. */
+export async function requestBody(
+  session: CdpSession,
+  requestId: string,
+  request: Protocol.Network.Request,
+): Promise<Body> {
+  const parts = request.postDataEntries?.map(({ bytes }) => bytes)
+  if (parts?.length && parts.every((part) => part !== undefined)) {
+    return bytesBody(Buffer.concat(parts.map((part) => Buffer.from(part, 'base64'))))
+  }
+  const { postData: body, base64Encoded } = await session.send('Network.getRequestPostData', { requestId })
+  return bytesBody(bytesOf({ body, base64Encoded }))
+}
 
 /** Names in lower case, without HTTP/2's pseudo-headers. Later sets win. */
 export function headersOf(...sets: (Protocol.Network.Headers | undefined)[]): Headers {

@@ -5,6 +5,12 @@ import type { Budget, Lane } from './limits.ts'
 
 type Ending = Omit<TraceEvent<'request-end'>, 'type' | 'id'>
 
+export function failureOf({ errorText, blockedReason, corsErrorStatus }: Protocol.Network.LoadingFailedEvent): string {
+  if (corsErrorStatus) return `CORS: ${corsErrorStatus.corsError} ${corsErrorStatus.failedParameter}`.trim()
+  if (blockedReason && blockedReason !== 'other') return `blocked: ${blockedReason}`
+  return errorText || 'failed'
+}
+
 /**
  * One request and its answer. The browser reports the headers that really crossed the wire, cookies
  * among them, in events of their own and in no fixed order, so each part waits here until it is whole.

@@ -1,7 +1,7 @@
 import type { Protocol } from 'devtools-protocol'
 import { LRUCache } from 'lru-cache'
-import { bytesBody, headersOf, textBody } from './bodies.ts'
-import { Exchange } from './exchange.ts'
+import { headersOf, requestBody } from './bodies.ts'
+import { Exchange, failureOf } from './exchange.ts'
 import { capText } from './format.ts'
 import { roundTime, type Recording } from './recording.ts'
 import { ResponseBodies, type Transfer } from './response-bodies.ts'
@@ -22,12 +22,6 @@ interface Load extends Transfer {
   clockOffset: number
   frameId?: string
   loaderId: string
-}
-
-function failureOf({ errorText, blockedReason, corsErrorStatus }: Protocol.Network.LoadingFailedEvent): string {
-  if (corsErrorStatus) return `CORS: ${corsErrorStatus.corsError} ${corsErrorStatus.failedParameter}`.trim()
-  if (blockedReason && blockedReason !== 'other') return `blocked: ${blockedReason}`
-  return errorText || 'failed'
 }
 
 /** Records requests. All events of one go to the trace that it began in. */
@@ -130,25 +124,15 @@ export class Network {
     const firstUrl = hops[0]!.request.url
     const load = { requestId, firstUrl, exchange, hops, clockOffset: wallTime - timestamp, frameId, loaderId, size: 0 }
     this.#open.set(requestId, load)
-    if (request.hasPostData && exchange.kept) this.#readRequestBody(load, request)
+    if (request.hasPostData && exchange.kept) this.recording.track(this.#readRequestBody(load, request))
     this.#update(load)
   }
 
-  #readRequestBody({ exchange, requestId }: Load, { postDataEntries: entries }: Protocol.Network.Request) {
-    if (entries?.length && entries.every(({ bytes }) => bytes !== undefined)) {
-      exchange.request.body = bytesBody(Buffer.concat(entries.map(({ bytes }) => Buffer.from(bytes!, 'base64'))))
-      return
-    }
+  async #readRequestBody({ exchange, requestId }: Load, request: Protocol.Network.Request) {
     exchange.awaitsBody = true
-    const read = optional(this.recording.session.send('Network.getRequestPostData', { requestId })).then((answer) => {
-      if (answer) {
-        const { postData, base64Encoded } = answer
-        exchange.request.body = base64Encoded ? bytesBody(Buffer.from(postData, 'base64')) : textBody(postData)
-      }
-      exchange.awaitsBody = false
-      this.#write(exchange)
-    })
-    this.recording.track(read)
+    exchange.request.body = await optional(requestBody(this.recording.session, requestId, request))
+    exchange.awaitsBody = false
+    this.#write(exchange)
   }
 
   #respond(load: Load, timestamp: number, response: Protocol.Network.Response, onWire: boolean) {

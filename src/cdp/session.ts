@@ -13,23 +13,6 @@ export interface CdpSession {
   on<Event extends keyof Events>(event: Event, listener: (params: Events[Event][0]) => void): () => void
 }
 
-interface EmitterSession {
-  send(method: never, params: never): Promise<unknown>
-  on(event: never, listener: never): unknown
-  off(event: never, listener: never): unknown
-}
-
-/** Adapts a session in the style of an event emitter, such as Playwright's `CDPSession`. */
-export function adaptSession(session: EmitterSession): CdpSession {
-  return {
-    send: (method, ...[params]) => session.send(method as never, params as never) as never,
-    on(event, listener) {
-      session.on(event as never, listener as never)
-      return () => void session.off(event as never, listener as never)
-    },
-  }
-}
-
 /** For a call that may fail without harm: the target lacks the domain, or has gone. */
 export const optional = <T>(call: Promise<T>): Promise<T | undefined> => call.catch(() => undefined)
 

@@ -10,6 +10,8 @@ import { linesOf, readProjectFile, SourceFiles } from './source-files.ts'
 export type { ScriptMap }
 
 const MAX_MAP_BYTES = 64 * 2 ** 20
+/** A large map takes ten times its size in memory once it is parsed. */
+const KEPT_MS = 120_000
 const FETCH_MS = 10_000
 
 function mapUrlIn(text: string): string | undefined {
@@ -30,7 +32,11 @@ export class SourceMaps {
 
   readonly #files: SourceFiles
   /** A map is read anew for each load of its script, and parsed again only if it changed. */
-  readonly #parsed = new LRUCache<string, { version: string; etag?: string; map: TraceMap }>({ maxSize: MAX_MAP_BYTES })
+  readonly #parsed = new LRUCache<string, { version: string; etag?: string; map: TraceMap }>({
+    maxSize: MAX_MAP_BYTES,
+    ttl: KEPT_MS,
+    ttlAutopurge: true,
+  })
 
   private constructor(readonly root: string) {
     this.#files = new SourceFiles(root)

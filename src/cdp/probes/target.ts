@@ -88,7 +88,11 @@ export class ProbeTarget {
 
   /** Whether it is paused or too busy to answer. Its answer also means that all its reports so far have come. */
   async isStalled(): Promise<boolean> {
-    const answered = optional(this.session.send('Runtime.evaluate', { expression: '0' })).then(() => true)
+    // Node answers even from inside an endless loop, so there the answer has to wait for the event loop.
+    const expression = '!globalThis.document && globalThis.setImmediate && new Promise(setImmediate)'
+    const answered = optional(this.session.send('Runtime.evaluate', { expression, awaitPromise: true })).then(
+      () => true,
+    )
     return !(await within(ANSWER_MS, answered)) || this.logpoints.isPaused
   }
 
