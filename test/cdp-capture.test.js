@@ -66,6 +66,20 @@ test('records exceptions and rejections at their place in the project', async ()
   expect(found('inline').stack[0].source).toMatchObject({ file: 'public/index.html', line: 2 })
 })
 
+test("maps a frame of a module that webpack's bundle evaluates from a string", async () => {
+  const map = { version: 3, sources: ['webpack://shop/./src/cart.js?1f'], names: [], mappings: 'AAEA' }
+  const code = [
+    '{throw new Error("boom")//# sourceURL=[module]',
+    `//# sourceMappingURL=data:application/json;charset=utf-8;base64,${btoa(JSON.stringify(map))}`,
+    '//# sourceURL=webpack-internal:///(app-pages-browser)/./src/cart.js',
+    '}',
+  ].join('\n')
+  const routes = { '/': '<script src="/main.js"></script>', '/main.js': `// A bundle\neval(${JSON.stringify(code)});` }
+  const { trace, settle } = await open(routes, { files: { 'src/cart.js': '\n\nthrow new Error("boom")' } })
+  await settle()
+  expect(trace.of('exception')[0].stack[0].source).toMatchObject({ file: 'src/cart.js', line: 3 })
+})
+
 test('records real headers, bodies and each hop of a redirect', async () => {
   const { page, trace, settle } = await open({
     '/': '',

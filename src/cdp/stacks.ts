@@ -3,16 +3,19 @@ import { parseStack } from 'error-stack-parser-es/lite'
 import { LRUCache } from 'lru-cache'
 import { SourceMaps, type ScriptMap } from '../platform/source-maps.ts'
 import type { StackFrame } from '../trace/events.ts'
-import { headersOf } from './bodies.ts'
+import { bytesOf, headersOf } from './bodies.ts'
+import { evalModulesOf, isEvalModule } from './eval-modules.ts'
 import type { Recording } from './recording.ts'
 import { optional } from './session.ts'
 
 const MAX_FRAMES = 20
+const MAX_BUNDLES = 50
 
 /** Reads stacks, and finds their frames in the project. */
 export class Stacks {
   readonly #loaded = new LRUCache<string, { requestId: string; mapUrl?: string }>({ max: 5000 })
   readonly #maps = new LRUCache<string, Promise<ScriptMap | undefined>>({ max: 200 })
+  #evalModules?: Promise<Map<string, string>>
 
   constructor(readonly recording: Recording) {
     recording.on('Network.responseReceived', ({ type, requestId, response }) => {
@@ -20,9 +23,15 @@ export class Stacks {
       const headers = headersOf(response.headers)
       this.#loaded.set(response.url, { requestId, mapUrl: headers.sourcemap ?? headers['x-sourcemap'] })
       this.#maps.delete(response.url)
+      if (this.#evalModules) this.#forget()
     })
-    // After a load, the same URL may hold a new build.
-    recording.on('Page.frameNavigated', () => this.#maps.clear())
+    recording.on('Page.frameNavigated', () => this.#forget())
+  }
+
+  /** After a load or a hot update, the same URL may hold a new build. */
+  #forget() {
+    this.#maps.clear()
+    this.#evalModules = undefined
   }
 
   #keep(frames: StackFrame[], max: number): StackFrame[] | undefined {
@@ -62,17 +71,30 @@ export class Stacks {
     await Promise.all(stack.map(mapFrame))
   }
 
-  /** The text comes from the browser: it is what really ran, and asking for it makes no request that a test could see. */
   async #load(url: string, frameId: string | undefined): Promise<ScriptMap | undefined> {
-    const { session, options } = this.recording
-    const maps = SourceMaps.of(options.root)
-    if (!/^https?:/.test(url)) return maps.loadFile(url)
-    const { requestId, mapUrl } = this.#loaded.get(url) ?? {}
-    const response = requestId ? await optional(session.send('Network.getResponseBody', { requestId })) : undefined
-    const found = response
-      ? { content: response.body, base64Encoded: response.base64Encoded }
-      : await session.send('Page.getResourceContent', { frameId: frameId!, url })
-    const text = found.base64Encoded ? Buffer.from(found.content, 'base64').toString() : found.content
-    return maps.load({ url, text, mapUrl })
+    const maps = SourceMaps.of(this.recording.options.root)
+    if (/^https?:/.test(url)) {
+      return maps.load({ url, text: await this.#textOf(url, frameId), mapUrl: this.#loaded.peek(url)?.mapUrl })
+    }
+    if (!isEvalModule(url)) return maps.loadFile(url)
+    const text = (await (this.#evalModules ??= this.#findEvalModules(frameId))).get(url)
+    return text === undefined ? undefined : maps.load({ url, text })
+  }
+
+  /** It comes from the browser: it is what really ran, and asking for it makes no request that a test could see. */
+  async #textOf(url: string, frameId: string | undefined): Promise<string> {
+    const { session } = this.recording
+    const requestId = this.#loaded.peek(url)?.requestId
+    const response = requestId && (await optional(session.send('Network.getResponseBody', { requestId })))
+    if (response) return bytesOf(response).toString()
+    const { content: body, base64Encoded } = await session.send('Page.getResourceContent', { frameId: frameId!, url })
+    return bytesOf({ body, base64Encoded }).toString()
+  }
+
+  /** Oldest bundle first, so that a hot update replaces what it updates. */
+  async #findEvalModules(frameId: string | undefined): Promise<Map<string, string>> {
+    const bundles = [...this.#loaded.rkeys()].filter((url) => !this.recording.ignores(url)).slice(-MAX_BUNDLES)
+    const modules = bundles.map(async (url) => evalModulesOf((await optional(this.#textOf(url, frameId))) ?? ''))
+    return new Map((await Promise.all(modules)).flat())
   }
 }
