@@ -130,7 +130,7 @@ describe('steps', () => {
     fc.assert(property, RUNS)
   })
 
-  test.each(['(', '[a', '/', '/[', '/*', '`', '"a" ', '${', '\\', 'a:', '# ', '--'])(
+  test.each(['(', '[a', '/', '/[', '/* ', '\\\\`', '`', '"a" ', '${', '\\', 'a:', '# ', '--'])(
     'a very long run of %s ends',
     (piece) => {
       for (const verb of ['click', 'eval', "eval '"]) {

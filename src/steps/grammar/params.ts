@@ -1,4 +1,4 @@
-import { CODE_LITERAL, SyntaxFault, type Word } from './scanner.ts'
+import { codeLiteral, SyntaxFault, type Word } from './scanner.ts'
 
 export interface Values {
   /** What `${name}` stands for. */
@@ -8,7 +8,7 @@ export interface Values {
 }
 
 const REFERENCE = /\$\$\{|\$\{(env:)?([A-Za-z_][\w-]*)\}/g
-const LITERAL_OR_REFERENCE = new RegExp(`${CODE_LITERAL.source}|${REFERENCE.source}`, 'gs')
+const LITERAL_OR_REFERENCE = new RegExp(`${codeLiteral(true)}|${REFERENCE.source}`, 'gs')
 
 /** Safe inside any string or regular expression of JavaScript, and inside a string of JSON. */
 const escapeForCode = (value: string) =>

@@ -22,9 +22,18 @@ const DOUBLE_QUOTE_ESCAPES: Record<string, string> = { n: '\n', t: '\t', r: '\r'
 const isLineEnd = (char: string) => char === '\n' || char === '\r'
 const isSpace = (char: string) => /\s/.test(char)
 
-/** A string, a comment or a regular expression of JavaScript. A slash after a value divides, and starts none. */
-export const CODE_LITERAL =
-  /'(?:[^'\\\r\n]|\\.)*'|"(?:[^"\\\r\n]|\\.)*"|`(?:[^`\\]|\\.)*`|\/\*.*?\*\/|\/\/[^\r\n]*|\/(?<![\w$)\]'"`] {0,3}\/)(?:[^/\\[\r\n]|\\.|\[(?:[^\]\\\r\n]|\\.){0,200}\]){1,500}\//sy
+/** A slash after a value divides, and starts none. */
+const REGEX_LITERAL = /\/(?!\*)(?<![\w$)\]'"`] {0,3}\/)(?:[^/\\[\r\n]|\\.|\[(?:[^\]\\\r\n]|\\.){0,200}\]){1,500}\//
+
+/** A string, comment or regular expression of JavaScript. With `mayBeOpen`, also one that is never closed. */
+export function codeLiteral(mayBeOpen: boolean): string {
+  const strings = ["'", '"', '`'].map(
+    (quote) => `${quote}(?:[^${quote}\\\\${quote === '`' ? '' : '\\r\\n'}]|\\\\.)*${quote}${mayBeOpen ? '?' : ''}`,
+  )
+  return [...strings, `/\\*.*?(?:\\*/${mayBeOpen ? '|$' : ''})`, '//[^\\r\\n]*', REGEX_LITERAL.source].join('|')
+}
+
+const CODE_LITERAL = new RegExp(codeLiteral(false), 'sy')
 
 /** Reads steps word by word. `;` and a line's end finish a step. */
 export class Scanner {
