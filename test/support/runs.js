@@ -1,43 +1,56 @@
-import { Store } from '../../src/store/store.ts'
+import { readdirSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { gunzipSync } from 'node:zlib'
 
-export const consoleEvent = (text) => ({ type: 'console', t: 1, level: 'log', text })
+/** A Cypress config whose failures cost little time. `more` is source text for further `e2e` settings. */
+export const configFor = (baseUrl, more = '') => `module.exports = {
+  defaultCommandTimeout: 3000,
+  screenshotOnRunFailure: false,
+  e2e: { baseUrl: ${JSON.stringify(baseUrl)}, ${more} },
+}`
 
-/**
- * Stores a run as a source would, from `{ spec: { title: outcome } }`. An outcome is a test's state or `flaky`.
- * Each attempt's trace has one console line that names it. `edit` gets the writer before the run ends.
- */
-export function storeRun(root, specs, edit = () => {}) {
-  const writer = new Store(root).createRun('test')
-  const ids = { t: 0, f: 0 }
-  for (const [spec, outcomes] of Object.entries(specs)) {
-    const result = { spec, durationMs: 1000, passed: 0, failed: 0, pending: 0, skipped: 0, flaky: 0, tests: [] }
-    for (const [title, outcome] of Object.entries(outcomes)) {
-      const states = { flaky: ['failed', 'passed'], skipped: [], pending: [] }[outcome] ?? [outcome]
-      const attempts = states.map((state) => {
-        const trace = writer.openTrace()
-        trace.write(consoleEvent(`${title} ${state}`))
-        trace.close()
-        const error = state === 'failed' ? { name: 'AssertionError', message: `${title} broke` } : undefined
-        return { state, durationMs: 5, trace: trace.id, error }
-      })
-      const flaky = outcome === 'flaky' || undefined
-      const state = flaky ? 'passed' : outcome
-      const failure = states[0] === 'failed' ? `f${++ids.f}` : undefined
-      result.tests.push({
-        id: `t${++ids.t}`,
-        failure,
-        title: title.split(' > '),
-        state,
-        flaky,
-        durationMs: 5,
-        attempts,
-      })
-      result[state]++
-      if (flaky) result.flaky++
-    }
-    writer.record.specs.push(result)
+/** `passed/failed/pending/skipped` of each spec. */
+export const countsOf = ({ specs, error }) =>
+  specs?.map(({ passed, failed, pending, skipped }) => `${passed}/${failed}/${pending}/${skipped}`).join(' ') ?? error
+
+export const titlesOf = ({ specs }) => specs.flatMap(({ tests }) => tests.map(({ title }) => title.at(-1)))
+
+/** The messages of a run's failures, which make a wrong count in a test readable. */
+export const errorsOf = ({ specs = [], error }) =>
+  [error, ...specs.flatMap((spec) => [spec.error, ...spec.tests.map(({ attempts }) => attempts.at(-1)?.error)])]
+    .filter(Boolean)
+    .map((each) => each.message ?? each)
+
+function unpack(bytes) {
+  try {
+    return gunzipSync(bytes).toString()
+  } catch {
+    return bytes.toString()
   }
-  edit(writer)
-  writer.finish('finished')
-  return writer.record
+}
+
+export function eventsOf(project, runId, trace) {
+  const dir = join(project.dir, '.cyscope', 'runs', runId, 'traces')
+  const files = readdirSync(dir).filter((name) => name.startsWith(`${trace}.`))
+  const lines = files.flatMap((name) => unpack(readFileSync(join(dir, name))).split('\n'))
+  return lines.filter(Boolean).map((line) => JSON.parse(line))
+}
+
+/** All that the project has stored, as text. */
+export const storedText = (project) =>
+  readdirSync(join(project.dir, '.cyscope'), { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map((entry) => unpack(readFileSync(join(entry.parentPath, entry.name))))
+    .join('\n')
+
+/** The live processes whose environment has that variable, which all that cyscope starts inherit. Linux only. */
+export function processesWith(variable) {
+  return readdirSync('/proc').flatMap((pid) => {
+    try {
+      const read = (name) => readFileSync(join('/proc', pid, name), 'utf8')
+      return read('environ').split('\0').includes(variable) ? [{ pid: Number(pid), command: read('cmdline') }] : []
+    } catch {
+      return []
+    }
+  })
 }

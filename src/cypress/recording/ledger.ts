@@ -1,8 +1,8 @@
 import type { CdpSession } from '../../cdp/session.ts'
 import type { Probes } from '../../cdp/probes/registry.ts'
 import type { Plan } from '../../recorder/cypress/messages.ts'
-import type { RunWriter, TraceWriter } from '../../store/writer.ts'
-import type { SpecResult, TestResult } from '../../trace/run.ts'
+import type { RunWriter } from '../../store/writer.ts'
+import type { SpecResult } from '../../trace/run.ts'
 import type { ResolvedConfig } from '../config-process/protocol.ts'
 
 /** How long a failed test waits to be read, in a Cypress that must go on whatever happens to cyscope. */
@@ -10,12 +10,10 @@ export const PATIENCE_MS = 10_000
 
 /** A test that waits at its failure, with its page as it was. */
 export interface HeldTest {
-  spec: SpecResult
-  test: TestResult
-  trace: TraceWriter
-  /** The runner's tab, and the browser's debug port. */
-  page: CdpSession
+  /** The browser's debug port. */
   port: number
+  /** Puts the failure in the record now. Cypress reports it only when the test has gone on. */
+  showAsFailed(): void
 }
 
 export interface LedgerHooks {
@@ -26,7 +24,7 @@ export interface LedgerHooks {
   requireApp?(config: ResolvedConfig): Promise<void>
   /** Called before each spec, with the runner's tab. The result is called after the spec. */
   aroundSpec?(page: CdpSession): Promise<() => Promise<unknown>>
-  /** The test goes on when the promise settles. */
+  /** Called at a failure that will not be retried. The test goes on when the promise settles. */
   onFailure?(held: HeldTest): Promise<void>
   /** The project's files that a spec's bundles were made from. */
   onSpecEnd?(spec: SpecResult, imports: string[] | undefined, config: ResolvedConfig): void

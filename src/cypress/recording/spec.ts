@@ -64,7 +64,7 @@ export class SpecRecorder {
       case 'attempt':
         return this.#begin(message, page)
       case 'failure':
-        return void this.#fail(message, page)
+        return void optional(this.#fail(message, page))
       case 'outcome':
         return this.#conclude(message)
       case 'attempt-end':
@@ -134,7 +134,7 @@ export class SpecRecorder {
     return frame ? { ...error, source, codeFrame: frame } : { ...error, source: undefined }
   }
 
-  async #fail({ t, error, url }: Message<'failure'>, page: CdpSession): Promise<void> {
+  async #fail({ t, error, url, isFinal }: Message<'failure'>, page: CdpSession): Promise<void> {
     const [running, browser] = [this.#running, this.browser()]
     try {
       if (!running || !browser) return
@@ -143,7 +143,11 @@ export class SpecRecorder {
       const described = this.#withFrame(error)
       attempt.result.error ??= described
       await Promise.all([attempt.fail(t, described, outside), browser.settle()])
-      await this.ledger.hooks.onFailure?.({ spec: this.result, test, trace: attempt.trace, page, port: browser.port })
+      const showAsFailed = () => {
+        test.state = attempt.result.state = 'failed'
+        this.#tally(test)
+      }
+      if (isFinal) await this.ledger.hooks.onFailure?.({ port: browser.port, showAsFailed })
     } finally {
       const expression = `window[Symbol.for(${JSON.stringify(RESUME_KEY)})]()`
       void optional(page.send('Runtime.evaluate', { expression, silent: true }))

@@ -42,6 +42,7 @@ export interface Runnable {
   wallClockDuration?: number
   invocationDetails?: { line?: number; relativeFile?: string }
   _currentRetry?: number
+  _retries?: number
   _ALREADY_RAN?: boolean
   _cypressTestStatusInfo?: { outerStatus?: 'passed' | 'failed' }
   isPending(): boolean

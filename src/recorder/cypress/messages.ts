@@ -70,7 +70,7 @@ export type PageMessage =
   | Omit<TraceEvent<'state'>, 'step'>
   | TraceEvent<'note' | 'route' | 'route-hit'>
   /** The page waits for `RESUME_KEY` to be called. `url` is the app's, when it can be read. */
-  | { type: 'failure'; t: number; error: TestError; url?: string }
+  | { type: 'failure'; t: number; error: TestError; url?: string; isFinal: boolean }
   | { type: 'secret'; value: string; kind: 'typed' | 'other' }
   | { type: 'env'; env: Json }
   /** The test sent a command of its own over CDP, or took a screenshot that may replace another. */

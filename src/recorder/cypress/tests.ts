@@ -96,7 +96,8 @@ export function recordTests(driver: Driver, outbox: Outbox, page: PageWatch): vo
     known.hook = runnable.type === 'hook' ? runnable.hookName : undefined
     sendEnv()
     page.captureState()
-    outbox.send({ type: 'failure', t: now(), error: describeError(err, known.hook), url: page.url })
+    const isFinal = !!known.hook?.endsWith(' all') || (current?._currentRetry ?? 0) >= (current?._retries ?? 0)
+    outbox.send({ type: 'failure', t: now(), error: describeError(err, known.hook), url: page.url, isFinal })
     // Cookies and unread bodies are read from outside, before Cypress clears them.
     return untilResumed()
   })

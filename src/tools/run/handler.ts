@@ -9,6 +9,7 @@ import { withCloud } from './cloud.ts'
 import { withGithub } from './github.ts'
 import { startJob } from './job.ts'
 import type { RunArgs } from './launches.ts'
+import { PAUSE_MINUTES } from './pause.ts'
 import { Runs } from './runs.ts'
 import type { params } from './tool.ts'
 import { nextSave } from './watch.ts'
@@ -25,7 +26,7 @@ function lastCall({ host, store, root }: Context): { args: RunArgs; cwd: string 
 }
 
 async function runOnce(args: RunArgs, context: Context): Promise<Reply> {
-  const { signal, via, store } = context
+  const { signal, via } = context
   const began = Date.now()
   let hasReplied = false
   const job = await startJob(
@@ -40,12 +41,20 @@ async function runOnce(args: RunArgs, context: Context): Promise<Reply> {
   if (signal.aborted) cancel()
   signal.addEventListener('abort', cancel)
   try {
-    await (via === 'mcp' ? within(MCP_WAIT_MS - (Date.now() - began), job.done) : job.done)
+    const waiting = job.pause ? Promise.race([job.done, job.pause.held]) : job.done
+    await (via === 'mcp' ? within(MCP_WAIT_MS - (Date.now() - began), waiting) : waiting)
   } finally {
     hasReplied = true
     signal.removeEventListener('abort', cancel)
   }
-  return runReport(store.findRun(job.writer.record.runId) ?? job.writer.stored(), context)
+  const run = job.writer.stored()
+  if (!job.pause?.isHolding) return runReport(run, context)
+  const { parts, json } = await runReport(
+    { ...run, state: 'finished', durationMs: Date.now() - run.startedAt },
+    context,
+  )
+  const paused = `paused at the failure: do, dom and probe use its page. The next run, or ${PAUSE_MINUTES} minutes, lets it go on`
+  return { parts: [...parts, paused], json: { ...(json as object), state: run.state, paused: true }, exit: 1 }
 }
 
 async function runOnEachSave(args: RunArgs, context: Context): Promise<Reply> {

@@ -10,6 +10,7 @@ import { AppServer } from './app-server.ts'
 import { explainCloud } from './cloud.ts'
 import { notePasses, type SpecEnd } from './changed.ts'
 import { launchFor, type RunArgs } from './launches.ts'
+import { Pause } from './pause.ts'
 import { Runs, type Job } from './runs.ts'
 import { Selection } from './selection.ts'
 import { parseThrottle } from './throttle.ts'
@@ -45,6 +46,8 @@ export async function startJob(args: RunArgs, context: Context, hasReplied: () =
   const aroundSpec = parseThrottle(args.throttle)
   const selection = await new Selection(args, context, options).prepare()
   const runs = host.use(Runs)
+  if (args.pause && !host.lasting) throw new UserError('--pause needs the daemon. Unset CI and leave out --no-daemon.')
+  const pause = args.pause ? new Pause(context) : undefined
 
   const writer = store.createRun('test', { spare: true })
   const { record } = writer
@@ -54,7 +57,7 @@ export async function startJob(args: RunArgs, context: Context, hasReplied: () =
   record.shard = selection.shard
   context.progress(runs.ahead ? `${record.runId}: waiting for ${runs.ahead}` : progressOf(record))
 
-  return runs.add(writer, async (cancel) => {
+  return runs.add(writer, pause, async (cancel) => {
     const { signal } = cancel
     const ends: SpecEnd[] = []
     if (args.changed) host.doChores()
@@ -62,6 +65,7 @@ export async function startJob(args: RunArgs, context: Context, hasReplied: () =
     const hooks: LedgerHooks = {
       probes: host.use(Probes),
       aroundSpec,
+      onFailure: pause?.hold,
       onChange() {
         if (!progress) store.markUsed(record.runId)
         if (progress !== (progress = progressOf(record))) context.progress(progress)

@@ -2,10 +2,12 @@ import { Runner } from '../../cypress/runner.ts'
 import type { RunWriter } from '../../store/writer.ts'
 import { idleMs, type Service } from '../host.ts'
 import type { RunArgs } from './launches.ts'
+import type { Pause } from './pause.ts'
 
 export interface Job {
   writer: RunWriter
   cancel: AbortController
+  pause?: Pause
   /** Rejects when it could not run. */
   done: Promise<void>
 }
@@ -28,18 +30,20 @@ export class Runs implements Service {
     return [...this.#jobs].at(-1)?.writer.record.runId
   }
 
-  add(writer: RunWriter, work: (cancel: AbortController) => Promise<void>): Job {
+  add(writer: RunWriter, pause: Pause | undefined, work: (cancel: AbortController) => Promise<void>): Job {
     clearTimeout(this.#idle)
+    for (const earlier of this.#jobs) earlier.pause?.release()
     const cancel = new AbortController()
     const cancelled = new Promise((resolve) => cancel.signal.addEventListener('abort', resolve))
     const done = Promise.race([this.#queue, cancelled])
       .then(() => work(cancel))
       .finally(() => {
         this.#jobs.delete(job)
+        pause?.release()
         // Cypress's debug port has no token, so it does not stay open for longer than it is of use.
         if (!this.busy) this.#idle = setTimeout(() => void this.runner.close(), idleMs()).unref()
       })
-    const job = { writer, cancel, done }
+    const job = { writer, cancel, pause, done }
     this.#jobs.add(job)
     this.#queue = Promise.allSettled([this.#queue, done]).then(() => {})
     return job
@@ -55,7 +59,10 @@ export class Runs implements Service {
 
   status(): string[] {
     return [
-      ...[...this.#jobs].map(({ writer }, index) => `run    ${writer.record.runId} is ${index ? 'queued' : 'running'}`),
+      ...[...this.#jobs].map(
+        ({ writer, pause }, index) =>
+          `run    ${writer.record.runId} is ${index ? 'queued' : pause?.isHolding ? 'paused' : 'running'}`,
+      ),
       ...this.runner.warm.map(({ launch, details, process, specsRun }) =>
         [
           `warm   Cypress ${details?.cypressVersion ?? 'starting'}`,

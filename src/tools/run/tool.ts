@@ -18,6 +18,7 @@ export const params = {
   workers: { type: 'number', rare: true, help: 'Run specs in this many Cypress processes at once' },
   repeat: { type: 'number', rare: true, help: 'Run the tests this many times, to hunt a flake' },
   throttle: { type: 'list', rare: true, help: 'Slow things down: cpu, cpu=TIMES, network or network=LATENCY_MS' },
+  pause: { type: 'boolean', rare: true, help: 'Hold the first failing test, for do, dom and probe to use its page' },
   watch: { type: 'boolean', rare: true, help: 'Run again on each save. CLI only' },
   shard: { type: 'string', rare: true, help: 'Run part I of N of the specs: I/N, counted from 1' },
   timings: { type: 'string', rare: true, path: 'any', help: 'A file from `export timings`, to balance shards' },
