@@ -65,7 +65,7 @@ it('moves the runner', () => {
   cy.visit('${otherUrl}/')
   cy.get('h2', { timeout: 200 })
 })`,
-  'cypress/e2e/odd/[id] a,b & ü.cy.js': `it('has its name', () => expect(Cypress.spec.name).to.equal('[id] a,b & ü.cy.js'))`,
+  'cypress/e2e/odd/[slug] a,b & ü.cy.js': `it('has its name', () => expect(Cypress.spec.name).to.equal('[slug] a,b & ü.cy.js'))`,
   'cypress/e2e/bad/syntax.cy.js': `it('never', () => { cy.visit('/'; })`,
   'cypress/e2e/bad/import.cy.js': `import './gone'\nit('never', () => {})`,
   'cypress/e2e/bad/throws.cy.js': `throw new Error('at load')`,
@@ -157,7 +157,7 @@ describe('what went wrong', () => {
       undefined,
     ])
     expect(errorsOf(result)).toEqual(
-      [/Can't resolve '.\/gone'/, /Unexpected token.*\(1:33\)/, /at load/].map((each) => expect.stringMatching(each)),
+      [/Can't resolve '.\/gone'/, /Unexpected token.*\(1:32\)/, /at load/].map((each) => expect.stringMatching(each)),
     )
   })
 })
@@ -180,23 +180,22 @@ describe('the trace', () => {
       '3 get 4',
       '4 type 4',
       '5 get 5',
-      '6 as 5',
-      '7 click 5',
-      '8 wait 6',
-      '9 task 7',
-      '10 get 8',
-      '11 should 8',
+      '6 click 5',
+      '7 wait 6',
+      '8 task 7',
+      '9 get 8',
+      '10 should 8',
     ])
     expect(of('step-end')[4]).toMatchObject({ aliases: ['add'], subject: { count: 1, elements: [{ visible: true }] } })
-    expect(of('step-end')[8].result).toBe(42)
-    expect(of('failure')).toMatchObject([{ step: 11 }])
+    expect(of('step-end')[7].result).toBe(42)
+    expect(of('failure')).toMatchObject([{ step: 10 }])
     expect(of('route-hit')).toMatchObject([{ alias: 'stubbed', stubbed: true }])
     expect(of('state')).toMatchObject([{ localStorage: { theme: 'dark' }, cookies: [{ name: 'lang' }] }])
     expect(of('request').map(({ url }) => new URL(url).pathname)).toEqual(['/', '/app.js', '/api/cart', '/api/stubbed'])
 
     expect((await mcp.call('timeline')).text).toMatch(/warn.*added[^]*GET \/api\/cart 500.*no price/)
     const countAt = async (step) => (await mcp.call('dom', { step, selector: '#count' })).text
-    expect([await countAt(6), await countAt(7)]).toEqual([
+    expect([await countAt(5), await countAt(6)]).toEqual([
       expect.stringMatching(/"0"|: 0|\b0$/m),
       expect.stringMatching(/"1"|: 1$/m),
     ])

@@ -3,7 +3,7 @@ import { UserError } from '../platform/errors.ts'
 import type { Ending } from './process.ts'
 
 const NOISE =
-  /^\s*(?:\[\d+:[\d/.:]+:[A-Z]+|DevTools listening|libva |MESA|Warning: vk|at (?:async )?.*(?:node:|<embedded>|[\\/]resources[\\/]app[\\/]|node_modules|config-hook\.cjs|<anonymous>\)?$)|[=\-─]{10,}\s*$|Could not find Cypress test run results|Stack Trace:\s*$)|NODE_OPTIONS|XDG_RUNTIME_DIR/
+  /^\s*(?:\[\d+:[\d/.:]+:[A-Z]+|DevTools listening|libva |MESA|Warning: vk|at (?:async )?.*(?:node:|<embedded>|[\\/]resources[\\/]app[\\/]|node_modules|config-hook\.cjs|<anonymous>\)?$)|[=\-─]{10,}\s*$|Could not find Cypress test run results|Stack Trace:\s*$)|NODE_OPTIONS|tsconfig-paths will be skipped|XDG_RUNTIME_DIR/
 
 const CAUSES: [RegExp, string][] = [
   [
@@ -35,11 +35,12 @@ const CAUSES: [RegExp, string][] = [
 export function startError({ result, output }: Ending): UserError {
   const message = stripVTControlCharacters(result?.message ?? '')
   const printed = stripVTControlCharacters(output)
-  const lines = `${printed}\n${printed.includes(message) ? '' : message}`.split(/\r?\n/)
+  const lines = `${printed}\n${printed.includes(message.trim().split('\n', 1)[0]!.trim()) ? '' : message}`.split(/\r?\n/)
   const said = lines
     .filter((line) => line.trim() && !NOISE.test(line))
     .slice(-30)
     .join('\n')
+    .replace(/Cypress supports the following browsers[^]*?(?=Available browsers)/, '')
   const general = result
     ? 'Cypress could not run. Fix what it says below, or try `cyscope doctor`.'
     : 'Cypress was ended from outside, or crashed. Run again.'

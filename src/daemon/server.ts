@@ -10,9 +10,15 @@ import { installedBuild, listingFile, readListing, type CallerApi, type DaemonAp
 
 const CHECK_MS = 1000
 
+class DaemonStatus {
+  status = () => [`daemon pid ${process.pid}, ${Math.round(process.memoryUsage.rss() / 1e6)} MB`]
+  close() {}
+}
+
 /** Hosts a project's tools until it is stopped, replaced, idle for long, or the project is gone. */
 export async function serveProject(root: string): Promise<void> {
   const host = new Host(root, true)
+  host.use(DaemonStatus)
   const ending = new AbortController()
   let calls = 0
   let lastUse = Date.now()

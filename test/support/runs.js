@@ -43,14 +43,20 @@ export const storedText = (project) =>
     .map((entry) => unpack(readFileSync(join(entry.parentPath, entry.name))))
     .join('\n')
 
-/** The live processes whose environment has that variable, which all that cyscope starts inherit. Linux only. */
+const knownGroups = new Set()
+
+/** The live processes whose environment has that variable, and those in their groups: a browser hides its own. Linux only. */
 export function processesWith(variable) {
-  return readdirSync('/proc').flatMap((pid) => {
+  const all = readdirSync('/proc').flatMap((pid) => {
     try {
       const read = (name) => readFileSync(join('/proc', pid, name), 'utf8')
-      return read('environ').split('\0').includes(variable) ? [{ pid: Number(pid), command: read('cmdline') }] : []
+      const [state, , group] = read('stat').split(') ').at(-1).split(' ')
+      const isMarked = read('environ').split('\0').includes(variable)
+      return state === 'Z' ? [] : [{ pid: Number(pid), group: Number(group), command: read('cmdline'), isMarked }]
     } catch {
       return []
     }
   })
+  for (const { pid, group, isMarked } of all) if (isMarked && pid === group) knownGroups.add(group)
+  return all.filter(({ group, isMarked }) => isMarked || knownGroups.has(group))
 }

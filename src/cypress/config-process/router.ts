@@ -161,7 +161,10 @@ export class Router {
     if (outcome.value || !this.#isWarm) return outcome
     // Cypress compiles ahead of a warm run's choice. An error would stop its runner for good.
     const refusal = join(this.bundleDir, 'refusal.js')
-    writeFileSync(refusal, "throw new Error('cyscope has not compiled this file')")
+    writeFileSync(
+      refusal,
+      "throw new Error('Cypress asked for another file than the spec. It cannot run a spec with % or # in its path.')",
+    )
     return { value: refusal }
   }
 }

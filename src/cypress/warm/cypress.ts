@@ -1,6 +1,7 @@
 import { EventEmitter, once } from 'node:events'
 import { basename } from 'node:path'
 import { within } from '../../cdp/session.ts'
+import { residentPages } from '../../platform/memory.ts'
 import { Stamps } from '../../platform/stamps.ts'
 import { debugPortOf, RunnerBrowser } from '../browser.ts'
 import type { RunDetails } from '../observer.ts'
@@ -19,6 +20,7 @@ const PARK_MS = 90_000
 const CLEAN_MS = 90_000
 /** Cypress's server and the compiler grow a little with each spec. */
 const SPECS_BEFORE_RECYCLING = 400
+const MAX_GROWTH = 1.8
 
 /** A warm run would not be the same as a cold one. The message says why in a few words. */
 export class NeedsCold extends Error {}
@@ -53,6 +55,7 @@ export class WarmCypress {
   #cleaning: Promise<unknown> = Promise.resolve()
   #trouble?: Trouble
   #isParked = false
+  #freshPages?: number
   #canRefresh: boolean
 
   constructor(readonly launch: Launch) {
@@ -126,7 +129,8 @@ export class WarmCypress {
     if (port === undefined) return
     this.browser = new RunnerBrowser(port, {
       root: this.launch.root,
-      scripts: ['cypress.page.js', 'runner.page.js'],
+      // In this order, the snapshot of shared objects is taken before the recorder hooks into them.
+      scripts: ['runner.page.js', 'cypress.page.js'],
       probes,
       sink: () => this.turn?.recorder.trace,
       onMessage: (message, page) => this.turn?.recorder.receive(message, page),
@@ -166,8 +170,13 @@ export class WarmCypress {
     const cleaning = this.page().then((page) => within(CLEAN_MS, page.clean(after)))
     const over = new AbortController()
     this.#cleaning = Promise.race([cleaning.catch(() => false), this.untilTrouble(over.signal).then(() => false)])
-      .then((isClean) => (isClean ? undefined : this.close()))
+      .then((isClean) => (isClean && !(after.endsRun && this.#hasGrown()) ? undefined : this.close()))
       .finally(() => over.abort())
+  }
+
+  #hasGrown(): boolean {
+    const pages = residentPages(this.process.pid!) ?? 0
+    return pages > (this.#freshPages ??= pages) * MAX_GROWTH
   }
 
   async isClean(): Promise<boolean> {

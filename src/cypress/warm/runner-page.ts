@@ -64,7 +64,7 @@ export class RunnerPage {
       )
     const isClean = await this.call('clean', after.endsRun)
     // On another origin, the next spec would skip the reload that a cold run has, and its hooks would run less often.
-    if (hasLeft || !isClean || after.usesTop || (after.endsRun && (await this.#hasGrown()))) {
+    if (hasLeft || !isClean || after.usesTop || (await this.#hasGrown())) {
       const parked = this.nextPark().then(() => true)
       await this.#evaluate(`history.replaceState(history.state, '', ${JSON.stringify(new URL(this.#home).hash)})`)
       await (hasLeft ? this.session.send('Page.navigate', { url: this.#home }) : this.session.send('Page.reload', {}))

@@ -19,7 +19,7 @@ function record(driver: Driver, outbox: Outbox) {
 
   recordNotes(driver, outbox)
   recordRoutes(driver, outbox)
-  onSpecWindow(driver, () => recordTests(driver, outbox, page))
+  onSpecWindow(driver, (specWindow) => recordTests(driver, outbox, page, specWindow))
   listen(driver, 'script:error', (error?: { error?: unknown }) => {
     outbox.send({ type: 'script-error', message: String(error?.error ?? 'The spec did not compile.') })
   })

@@ -4,7 +4,8 @@ import { now, type Outbox } from './outbox.ts'
 import type { PageWatch } from './page-watch.ts'
 import { toJson } from './values.ts'
 
-const INTERNAL = new Set(['within-restore', 'end-logGroup'])
+/** Not steps of their own. An alias is recorded on the step that it names. */
+const INTERNAL = new Set(['within-restore', 'end-logGroup', 'as'])
 /** Commands that yield plain data. Objects from the others may be the app's own, and are not looked into. */
 const YIELDS_DATA = /^(?:request|task|exec|fixture|readFile|wait|location|get(?:All)?Cookies?)$/
 const MAX_RESULT = 16_000

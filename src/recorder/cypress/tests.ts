@@ -24,8 +24,8 @@ function untilResumed(): Promise<void> {
 }
 
 /** Selects the spec's tests, and reports them and how each attempt ends. */
-export function recordTests(driver: Driver, outbox: Outbox, page: PageWatch): void {
-  const describeError = watchErrors(driver)
+export function recordTests(driver: Driver, outbox: Outbox, page: PageWatch, specWindow: Window): void {
+  const describeError = watchErrors(driver, specWindow)
   /** A hook that fails later can still change an attempt, so each is kept with what was last said of it. */
   const attempts = new Map<Runnable, { said?: string; hook?: string }>()
   let current: Runnable | undefined
