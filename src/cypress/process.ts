@@ -4,6 +4,7 @@ import { mkdtempSync, readdirSync, rmSync } from 'node:fs'
 import { createServer, type AddressInfo } from 'node:net'
 import { join } from 'node:path'
 import { builtFile } from '../platform/paths.ts'
+import { isRunning } from '../platform/process-facts.ts'
 import { guard, killTree, spawnGuarded } from '../platform/processes.ts'
 import { Peer } from '../platform/rpc.ts'
 import { privateSocket } from '../platform/sockets.ts'
@@ -45,11 +46,7 @@ async function freePort(): Promise<number> {
 function makeBundleDir(root: string): string {
   const parent = privateDir(root, 'bundles')
   for (const name of readdirSync(parent)) {
-    try {
-      process.kill(parseInt(name), 0)
-    } catch {
-      rmSync(join(parent, name), { recursive: true, force: true })
-    }
+    if (!isRunning(parseInt(name))) rmSync(join(parent, name), { recursive: true, force: true })
   }
   return mkdtempSync(join(parent, `${process.pid}-`))
 }
@@ -127,8 +124,8 @@ export class CypressProcess {
     return this.#child.exitCode === null && !this.#child.signalCode
   }
 
-  #guard(pid: number, isRunning: boolean): void {
-    if (isRunning) return void this.#groups.set(pid, guard(pid))
+  #guard(pid: number, isAlive: boolean): void {
+    if (isAlive) return void this.#groups.set(pid, guard(pid))
     if (process.platform !== 'win32' && this.#groups.has(pid)) killTree(pid)
     this.#groups.get(pid)?.()
     this.#groups.delete(pid)

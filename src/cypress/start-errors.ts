@@ -35,7 +35,9 @@ const CAUSES: [RegExp, string][] = [
 export function startError({ result, output }: Ending): UserError {
   const message = stripVTControlCharacters(result?.message ?? '')
   const printed = stripVTControlCharacters(output)
-  const lines = `${printed}\n${printed.includes(message.trim().split('\n', 1)[0]!.trim()) ? '' : message}`.split(/\r?\n/)
+  const lines = `${printed}\n${printed.includes(message.trim().split('\n', 1)[0]!.trim()) ? '' : message}`.split(
+    /\r?\n/,
+  )
   const said = lines
     .filter((line) => line.trim() && !NOISE.test(line))
     .slice(-30)

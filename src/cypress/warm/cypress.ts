@@ -1,7 +1,7 @@
 import { EventEmitter, once } from 'node:events'
 import { basename } from 'node:path'
 import { within } from '../../cdp/session.ts'
-import { residentPages } from '../../platform/memory.ts'
+import { residentPages } from '../../platform/process-facts.ts'
 import { Stamps } from '../../platform/stamps.ts'
 import { debugPortOf, RunnerBrowser } from '../browser.ts'
 import type { RunDetails } from '../observer.ts'
