@@ -6,7 +6,7 @@ import { UserError } from '../platform/errors.ts'
 import { findProject } from '../platform/paths.ts'
 import { declareParams, paramsOf } from '../tools/flags.ts'
 import { tools } from '../tools/index.ts'
-import { errorReply, toAnswer, type Answer } from '../tools/pipeline.ts'
+import type { Answer } from '../tools/pipeline.ts'
 import type { Tool } from '../tools/tool.ts'
 import { progressLine } from './progress.ts'
 
@@ -103,6 +103,7 @@ export async function main(argv: string[]): Promise<number> {
       error instanceof CommanderError
         ? new UserError(`${error.message.replace(/^error: /, '')}\nAdd --help to see the usage.`)
         : error
+    const { errorReply, toAnswer } = await import('../tools/pipeline.ts')
     print(toAnswer(errorReply(fault), { env: process.env, json: argv.includes('--json'), args: {} }))
     return 2
   }

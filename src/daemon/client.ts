@@ -1,8 +1,8 @@
 import { ConnectionLost } from '../platform/rpc.ts'
 import { UserError } from '../platform/errors.ts'
-import { Host } from '../tools/host.ts'
+import type { Host } from '../tools/host.ts'
 import { findTool } from '../tools/index.ts'
-import { execute, type Answer, type Call, type CallHooks } from '../tools/pipeline.ts'
+import type { Answer, Call, CallHooks } from '../tools/pipeline.ts'
 import { findDaemon, startDaemon } from './connect.ts'
 
 /** Takes a call to the project's host: the daemon's, or one in this process. */
@@ -23,6 +23,8 @@ export class Client {
     }
     if (stops && daemon) await this.close()
     if (!daemon) {
+      // A call that the daemon answers loads none of this.
+      const [{ Host }, { execute }] = await Promise.all([import('../tools/host.ts'), import('../tools/pipeline.ts')])
       if (!this.#host || this.#host.closing.aborted) this.#host = new Host(this.root, this.options.lasting)
       return execute(this.#host, call, hooks)
     }

@@ -1,17 +1,12 @@
 import { UserError } from '../platform/errors.ts'
+import { isRunning } from '../platform/process-facts.ts'
 import { FORMAT_VERSION } from '../trace/events.ts'
 import type { RunRecord } from '../trace/run.ts'
-import { codeOf, namesIn, readJson } from './files.ts'
+import { namesIn, readJson } from './files.ts'
 import { recordFile } from './layout.ts'
 import { RunWriter } from './writer.ts'
 
-function isAlive(pid: number | undefined): boolean {
-  try {
-    return !!pid && pid !== process.pid && process.kill(pid, 0)
-  } catch (error) {
-    return codeOf(error) === 'EPERM'
-  }
-}
+const isAlive = (pid?: number) => !!pid && pid !== process.pid && isRunning(pid)
 
 /** The record in a run's folder, or undefined when it has none. A run whose writer has died reads as crashed. */
 export function readRecord(dir: string, runId: string): RunRecord | undefined {

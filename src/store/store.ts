@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { messageOf, UserError } from '../platform/errors.ts'
-import { isRunning } from '../platform/process-facts.ts'
 import { readSettings } from '../platform/settings.ts'
 import { FORMAT_VERSION, type TraceEvent } from '../trace/events.ts'
 import { testKey, type Attempt, type RunRecord, type SpecResult, type TestResult } from '../trace/run.ts'
