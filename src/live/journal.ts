@@ -39,6 +39,7 @@ function errorOf(entry: Entry, origin: string): PageError {
   return {
     kind,
     text: entryText(entry),
+    rejection: event.type === 'exception' ? event.rejection : undefined,
     at:
       event.type === 'browser-log'
         ? event.url && shortUrl(event.url, origin)

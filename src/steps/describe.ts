@@ -9,7 +9,7 @@ export function requestLine({ method, url, status, error }: RequestSummary, page
   return `${method} ${clip(shortUrl(url, originOf(pageUrl)), 100)} ${(status! >= 400 ? status : (error ?? status)) ?? 'open'}`
 }
 
-function errorLine({ kind, text, at, from }: PageError): string {
+export function errorLine({ kind, text, at, from }: PageError): string {
   const label = kind === 'exception' ? 'uncaught' : kind === 'console' ? 'console.error' : 'browser'
   return `${from ? `${from} ` : ''}${label} ${clip(text, 300)}${at ? ` at ${clip(at, 120)}` : ''}`
 }

@@ -32,6 +32,8 @@ export interface RequestSummary {
 export interface PageError {
   kind: 'exception' | 'console' | 'browser'
   text: string
+  /** Set for a promise that nothing caught. */
+  rejection?: boolean
   /** `file:line` in the project, or else in the script that was served. */
   at?: string
   /** Who raised it when not the page: `worker`, `main`. */

@@ -1,4 +1,5 @@
 import { UserError } from '../platform/errors.ts'
+import { explore } from './explore/tool.ts'
 import { exportTool } from './export/tool.ts'
 import { help } from './help/tool.ts'
 import { doTool } from './do/tool.ts'
@@ -23,6 +24,7 @@ export const tools: Tool[] = [
   doTool,
   probe,
   source,
+  explore,
   project,
   help,
 ]

@@ -83,6 +83,8 @@ export interface Agent {
   /** `hostHas` is the `version` of the last capture that the host got. The answer is the JSON of an `AgentAnswer`. */
   call(hostHas: string, method: keyof PageApi, args: unknown[]): Promise<string>
   target(): Element | undefined
+  /** An element's id in the captured DOM. */
+  idOf(element: Element): number
   watchTimers(): void
 }
 

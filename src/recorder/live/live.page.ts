@@ -23,6 +23,7 @@ function createAgent(): Agent {
 
   return {
     target,
+    idOf: (element) => recorder.idOf(element),
     watchTimers: () => timers.watchAlways(),
     async call(hostHas, method, args) {
       const value = await (api[method] as (...args: unknown[]) => unknown)(...args)

@@ -8,8 +8,10 @@ const handler: Handler<typeof params> = async (args, context) => {
   if (action === 'import') return (await import('./import.ts')).importRuns(args, context)
   if (action === 'show') return (await import('./show.ts')).show(args, context)
   if (action === 'config') return (await import('./config.ts')).showConfig(context)
+  if (action === 'reset') return (await import('./reset.ts')).reset(context)
   if (action === 'cancel') {
     const cancelled = await host.use((await import('../run/runs.ts')).Runs).cancel()
+    cancelled.push(...(await host.use((await import('../explore/jobs.ts')).Explorations).cancel()))
     return {
       parts: [cancelled.length ? `Cancelled ${cancelled.join(', ')}.` : 'No run is in progress.'],
       json: { cancelled },

@@ -4,7 +4,7 @@ export const params = {
   action: {
     type: 'string',
     positional: true,
-    choices: ['status', 'config', 'cancel', 'stop', 'init', 'import', 'show'],
+    choices: ['status', 'config', 'cancel', 'reset', 'stop', 'init', 'import', 'show'],
     help: 'Default: status',
   },
   files: { type: 'list', positional: true, path: 'any', help: 'Archives to import, or f1 to show' },

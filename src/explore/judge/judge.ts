@@ -1,0 +1,70 @@
+import { errorSymptoms } from './errors.ts'
+import type { Attempt } from '../move.ts'
+import { pathOf, routeOf } from '../urls.ts'
+import { formSymptoms } from './forms.ts'
+import { isRoutine, refusalsIn, requestSymptoms } from './requests.ts'
+import { screenSymptoms } from './screen.ts'
+import { step, type Kind, type Setting, type Symptom } from './symptom.ts'
+
+const MAX_LOADS = 6
+/** What follows from a fault of each kind, and so is told with it and not as a fault of its own. */
+const FOLLOWS: Partial<Record<Kind, Kind[]>> = {
+  'failed-request': ['console-error', 'rejection', 'endless-spinner', 'blank-page', 'error-page', 'rejects-valid'],
+  'hanging-request': ['endless-spinner', 'blank-page'],
+  'broken-resource': ['console-error', 'endless-spinner', 'blank-page'],
+  exception: ['console-error', 'endless-spinner', 'blank-page', 'error-page'],
+  rejection: ['endless-spinner', 'blank-page', 'error-page'],
+  'console-error': ['error-page'],
+}
+
+function failureSymptoms({ failure = '', move, activity, before }: Attempt): Symptom[] {
+  const url = move.open ?? move.control.href ?? before?.url ?? ''
+  const checks = [step('verify')]
+  const loads = activity.requests.filter(({ kind, status }) => kind === 'document' && status === 200)
+  if (loads.length > MAX_LOADS && new Set(loads.map((load) => load.url)).size <= 3) {
+    const evidence = `the page keeps loading ${[...new Set(loads.map((load) => pathOf(load.url)))].join(' and ')}`
+    return [{ kind: 'redirect-loop', signature: `loop ${url}`, evidence, checks }]
+  }
+  const pending = activity.requests.find(({ kind, open }) => kind === 'document' && open)
+  if (pending || failure.startsWith('the page did not load')) {
+    const path = pathOf(pending?.url ?? url)
+    return [
+      {
+        kind: 'hanging-request',
+        signature: `GET ${path} hangs`,
+        evidence: `${path} did not load${failure && `: ${failure}`}`,
+        checks,
+      },
+    ]
+  }
+  if (!/^the page (?:did not respond|crashed)/.test(failure)) return []
+  return [{ kind: 'frozen-page', signature: `frozen ${routeOf(url)} ${move.control?.key}`, evidence: failure, checks }]
+}
+
+/** The faults that a move brought to light, each cause once. */
+export function judge(attempt: Attempt, setting: Setting): Symptom[] {
+  const { requests } = attempt.activity
+  const fromRequests = requestSymptoms(attempt, setting)
+  const failedPage = requests.findLast(({ kind }) => kind === 'document')
+  // The server's error page is not the app, so nothing else on it counts.
+  if (failedPage?.failed && (attempt.views.length === 0 || failedPage.url === attempt.views[0]!.url.split('#')[0]))
+    return fromRequests.filter(
+      ({ evidence, kind }) => kind === 'redirect-loop' || evidence.includes(pathOf(failedPage.url).slice(0, 90)),
+    )
+  const wasRefused = refusalsIn(attempt, setting).some((request) => !isRoutine(request))
+  const all = [
+    ...failureSymptoms(attempt),
+    ...fromRequests,
+    ...errorSymptoms(attempt, setting),
+    ...screenSymptoms(attempt, wasRefused),
+    ...formSymptoms(attempt, setting),
+  ]
+  const causes: Symptom[] = []
+  for (const symptom of all) {
+    if (causes.some(({ signature }) => signature === symptom.signature)) continue
+    const cause = causes.find(({ kind, needsProof }) => !needsProof && FOLLOWS[kind]?.includes(symptom.kind))
+    if (cause) (cause.also ??= []).push(symptom.evidence)
+    else causes.push(symptom)
+  }
+  return causes
+}

@@ -1,0 +1,109 @@
+import { isApiCall, requestLine } from '../../steps/describe.ts'
+import type { RequestSummary } from '../../steps/step.ts'
+import { clip } from '../../store/timeline/text.ts'
+import { isHanging } from '../actor.ts'
+import type { Attempt } from '../move.ts'
+import { isOwn, NOISE, pathOf, routeOf } from '../urls.ts'
+import { isLookup } from '../values.ts'
+import { step, type Kind, type Setting, type Symptom } from './symptom.ts'
+
+/** What a browser asks for by itself. */
+const UNASKED = /favicon|apple-touch-icon|\.map$|\/\.well-known\//
+const ASKS_WHO = /\b(?:me|session|user|auth|profile|whoami|account|token|admin)\b/i
+const SAYS_LOG_IN = /\b(?:log|sign) ?in\b|unauthori[sz]ed|not allowed|permission|access denied|admins? only/i
+
+/** Whether a request failed for a reason that is no fault of the app's. */
+function isExcused(request: RequestSummary, attempt: Attempt, { origin, isLoggedIn }: Setting): boolean {
+  const { url, status = 0, kind, method, answer = '' } = request
+  const isForeign = !isOwn(url, origin) || (!isApiCall(request) && !url.startsWith(origin) && !status)
+  if (isForeign || UNASKED.test(url) || kind === 'preflight') return true
+  if (attempt.held.some((held) => held.url === url)) return true
+  if (attempt.move.control === undefined && attempt.move.guessed && kind === 'document' && status < 500) return true
+  if (status < 400 || status >= 500) return false
+  if (status === 429 || status === 409) return true
+  const lines = attempt.views.at(-1)?.lines ?? []
+  if (status === 401 && !isLoggedIn) return true
+  if (status === 403 && (kind === 'document' || SAYS_LOG_IN.test(answer))) return true
+  if (status === 403 && !isLoggedIn && (ASKS_WHO.test(url) || lines.some((line) => SAYS_LOG_IN.test(line)))) return true
+  if (attempt.sent.length === 0 || (!isApiCall(request) && kind !== 'document')) {
+    // A refusal that the page explains, such as of an empty cart, is the app at work.
+    const reason = /"(?:error|message)":\s*"([^"]{4,})"/.exec(answer)?.[1]
+    return method !== 'GET' && [400, 422].includes(status) && !!reason && lines.some((line) => line.includes(reason))
+  }
+  if (status === 405 || status === 415) return false
+  const isAsked = ({ value, control }: Attempt['sent'][number]) =>
+    !value ||
+    (method === 'GET' && [encodeURIComponent(value), value.replaceAll(' ', '+')].some((text) => url.includes(text))) ||
+    isLookup(control.field!)
+  const saysNoRoute =
+    !answer || /^\W*(?:error\W*)?(?:not found|cannot \w+ \/|no (?:such )?(?:route|endpoint))/i.test(answer)
+  return status !== 404 || (method === 'GET' ? attempt.sent.some(isAsked) : !saysNoRoute)
+}
+
+/** The app's calls that failed through no fault of its own. */
+export const refusalsIn = (attempt: Attempt, setting: Setting) =>
+  attempt.activity.requests.filter(
+    (request) => request.failed && isApiCall(request) && isExcused(request, attempt, setting),
+  )
+
+/** No page waits for such a call, so its failure explains nothing on the screen. */
+export const isRoutine = ({ url, method, kind }: RequestSummary) =>
+  kind === 'ping' || NOISE.test(url) || (method === 'GET' && ASKS_WHO.test(pathOf(url)))
+
+function kindOf({ kind, error, status = 0, method }: RequestSummary, { move }: Attempt): Kind {
+  if (error?.includes('TOO_MANY_REDIRECTS')) return 'redirect-loop'
+  if (kind === 'document') return move.control && method === 'GET' && status < 500 ? 'broken-link' : 'failed-request'
+  return kind === 'image'
+    ? 'broken-image'
+    : /^(?:fetch|xhr|ping|eventsource)$/.test(kind)
+      ? 'failed-request'
+      : 'broken-resource'
+}
+
+const signatureOf = ({ method, url, kind }: RequestSummary) =>
+  `${method} ${/fetch|xhr/.test(kind) ? routeOf(url) : pathOf(url).split('?')[0]}`
+
+export function requestSymptoms(attempt: Attempt, setting: Setting): Symptom[] {
+  const { activity, prompt, move, waitedMs, views } = attempt
+  const { origin } = setting
+  const failed = activity.requests.filter((request) => request.failed)
+  const faulty = failed.filter((request) => !isExcused(request, attempt, setting))
+  const expectAnswer = ({ url, method }: RequestSummary, status?: string) => ({
+    ...step('expect net', pathOf(url).split('?')[0]!, ...(status ? [status] : [])),
+    flags: { method },
+  })
+  const symptoms = faulty.map((request): Symptom => {
+    const kind = kindOf(request, attempt)
+    const isLate = !prompt.requests.some(({ url }) => url === request.url)
+    const isWrong = move.control && move.wrong
+    // `verify` fails on any fault, so it is the check only where this one stands alone.
+    const isAlone = failed.length === 1 || !isApiCall(request)
+    return {
+      kind,
+      signature:
+        kind === 'redirect-loop'
+          ? `loop ${move.control?.href ?? move.open}`
+          : kind === 'broken-image'
+            ? `${kind} ${pathOf(request.url)}`
+            : `${signatureOf(request)} ${request.status ?? request.error}`,
+      evidence: requestLine(request, origin) + (request.answer ? ` ${clip(request.answer, 200)}` : ''),
+      checks: [isWrong ? expectAnswer(request, '4xx') : isAlone && !isLate ? step('verify') : expectAnswer(request)],
+    }
+  })
+  // What a page asks for as it loads, and shows no sign of waiting for, may be a long poll.
+  const screen = views.at(-1)?.screen
+  const isAwaited =
+    screen?.spinner ||
+    screen?.blank ||
+    (move.control && move.control.kind !== 'link' && views[0]?.documentId === attempt.before?.documentId)
+  for (const request of waitedMs && isAwaited ? activity.requests.filter((each) => isHanging(each, origin)) : []) {
+    const evidence = `${request.method} ${pathOf(request.url)} had no answer after ${Math.round(waitedMs / 1000)} s`
+    symptoms.push({
+      kind: 'hanging-request',
+      signature: `${signatureOf(request)} hangs`,
+      evidence,
+      checks: [expectAnswer(request)],
+    })
+  }
+  return symptoms
+}

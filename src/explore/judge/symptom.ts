@@ -1,0 +1,62 @@
+import type { Step } from '../../steps/step.ts'
+import { without } from '../../trace/multiset.ts'
+import type { Attempt } from '../move.ts'
+import { pageOf } from '../urls.ts'
+
+export type Kind =
+  | 'exception'
+  | 'rejection'
+  | 'console-error'
+  | 'failed-request'
+  | 'hanging-request'
+  | 'broken-link'
+  | 'broken-anchor'
+  | 'broken-image'
+  | 'broken-resource'
+  | 'redirect-loop'
+  | 'frozen-page'
+  | 'blank-page'
+  | 'error-page'
+  | 'endless-spinner'
+  | 'bad-text'
+  | 'dead-control'
+  | 'covered-control'
+  | 'accepts-invalid'
+  | 'rejects-valid'
+
+export interface Symptom {
+  kind: Kind
+  /** The same whenever this fault shows again. */
+  signature: string
+  /** What was seen, in the app's own words. */
+  evidence: string
+  /** What else went wrong because of it. */
+  also?: string[]
+  /** Steps to put before the last one of the flow, and after it. The checks fail while the fault is there. */
+  setup?: Step[]
+  checks: Step[]
+  /** A judgement, or seen with timers run early: it counts only if it shows again on a fresh page. */
+  needsProof?: boolean
+}
+
+export interface Setting {
+  origin: string
+  isLoggedIn: boolean
+}
+
+export const step = (verb: string, ...args: string[]): Step => ({ verb, args })
+
+export const withoutNumbers = (text: string) => text.slice(0, 300).replace(/\d+/g, '0')
+
+/** The lines of text that the move brought up, also those that a timer took away again. */
+export const addedLines = ({ before, views }: Attempt) => [
+  ...new Set(views.flatMap(({ lines }) => without(lines, before?.lines ?? []))),
+]
+
+export const hasMoved = ({ before, views }: Attempt) =>
+  !!before && !!views[0] && pageOf(views.at(-1)!.url) !== pageOf(before.url)
+
+/** The app went without an answer because of the guard, so what it did next says nothing about it. */
+export const wasHeld = ({ held, views }: Attempt) =>
+  held.some(({ why }) => why === 'write' || why === 'risky') ||
+  views.some(({ signals }) => signals.includes('held a message'))

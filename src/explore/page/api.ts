@@ -1,0 +1,98 @@
+/** The script in the page is `window[Symbol.for(SCOUT_KEY)]`. */
+export const SCOUT_KEY = 'cyscope.explore'
+
+export interface Field {
+  /** An input's type, `select` or `textarea`. */
+  type: string
+  /** Its label, name, id, placeholder and autocomplete, in lower case. */
+  words: string
+  value: string
+  placeholder: string
+  required: boolean
+  /** Whether its value passes its own attributes. */
+  valid: boolean
+  rules: Partial<Record<'min' | 'max' | 'step' | 'minlength' | 'maxlength' | 'pattern', string>>
+  /** The labels of a select's options that can be chosen. */
+  options?: string[]
+  /** A radio's group. */
+  group?: string
+}
+
+export interface Control {
+  /** Its id in the captured DOM. */
+  node: number
+  /** Finds it again after a reload. */
+  key: string
+  /** The same for the like controls of a list's rows, and `shape` also for those that are named otherwise. */
+  family: string
+  shape: string
+  /** `other` has a click handler or a pointer cursor, but no role. */
+  kind: 'link' | 'button' | 'field' | 'other'
+  name: string
+  /** Such as `button "Save"`. */
+  label: string
+  /** Its id, classes, test ids, icon and form action, which say what an unnamed control is for. */
+  hints: string
+  /** The heading of the dialog that it is in. */
+  context?: string
+  href?: string
+  /** A link that opens a tab or downloads. */
+  opensApart?: boolean
+  /** In the header, navigation or footer, and so likely on every page. */
+  shared: boolean
+  disabled: boolean
+  /** Marked as the current tab, page or choice. */
+  active: boolean
+  /** `layer` is a dialog, menu or banner with controls of its own. `bare` has none. */
+  covered?: 'layer' | 'bare'
+  handler: 'own' | 'empty' | 'above' | 'none'
+  field?: Field
+  /** For a button: the keys of the fields that it sends. `checked` when the browser validates them first. */
+  form?: { fields: string[]; checked: boolean; real: boolean }
+}
+
+export interface Sighting {
+  text: string
+  /** Such as `span#total`. */
+  where: string
+  node: number
+}
+
+export interface Screen {
+  /** `undefined`, `NaN` and the like, with the word itself. */
+  junk: (Sighting & { word: string })[]
+  spinner?: Sighting
+  /** The selector of what is empty. */
+  blank?: string
+  notFound?: string
+  /** A heading or an alert that says the app has broken. */
+  crash?: string
+  /** Messages styled as errors, and fields marked invalid. */
+  complaints: string[]
+  brokenImages: string[]
+  lostFragment: boolean
+}
+
+export interface View {
+  url: string
+  /** Changes when a document is loaded. */
+  documentId: number
+  isHtml: boolean
+  isTall: boolean
+  controls: Control[]
+  lines: string[]
+  screen: Screen
+  /** What the page did since `begin`, such as `changed the page` or `copied`. */
+  signals: string[]
+  /** Timers that were set since `begin` and have yet to run. */
+  timers: number
+}
+
+export interface Scout {
+  begin(): void
+  look(): View
+  /** Runs the next timers at once. Gives how long after the action they would have run. */
+  hurry(): Promise<number>
+  /** Brings an element into view, since some load only then. */
+  revealSpinner(): void
+}

@@ -1,0 +1,138 @@
+import { isVisible, queryAll, scopesUnder, squeeze } from '../../recorder/live/tree.ts'
+import type { Screen, Sighting } from './api.ts'
+import { idOf, labelOf } from './controls.ts'
+
+const QUOTING = 'code,pre,kbd,samp,var,textarea,script,style,noscript,template,[contenteditable]'
+const JUNK =
+  /\[object [A-Z]\w+\]|Invalid Date|(?<![\w"'`‘“/.-])(?:undefined|NaN)(?![a-z]{3}|["'`’”]|\.\w)|(?<=^|[:,$€£] ?)(?:null|-?Infinity)(?=$|[!%])|^null null$|\{\{ ?[\w.]+ ?\}\}|\$\{[\w.]+\}/
+/** Prose about programming uses these words on purpose. */
+const PROSE =
+  /\b(?:is|are|was|be|an?|the|or|of|returns?|about|why|left|remains?|means?) (?:undefined|NaN)\b|\b(?:undefined|NaN) (?:behaviou?r|is|and|or|values?|variables?|means|in|vs)\b/i
+const WAITING =
+  /^(?:(?:loading|fetching|please wait)\b.{0,30}(?:…|\.\.\.)|loading|please wait|(?:sav|send|process|submitt|search|upload|generat|sync|refresh|check|work|export|calculat)ing\b.{0,25}(?:…|\.\.\.))$/i
+const SPINNERS =
+  '[aria-busy=true],[role=progressbar]:not([aria-valuenow]),progress:not([value]),[class*=spin i],[class*=loader i],[class*=loading i],[class*=skeleton i],[id*=spinner i]'
+const NOT_FOUND =
+  /^(?:error:? )?404\b(?! \w+s\b)|\bnot found\b\W*$|page (?:does not|doesn.t) exist|(?:could not|couldn.t|can.t|cannot) (?:be found|find (?:that|this|the) page)|^no such (?:page|route)|^unknown (?:page|route)|^cannot GET /i
+const CRASH =
+  /something went wrong|unexpected (?:application )?error|internal server error|application error|\b(?:Type|Reference|Syntax|Range)Error\b|cannot read propert|is not (?:a function|defined|valid JSON)|(?:failed|unable) to (?:load|fetch|save)|could(?: not|n.t) (?:load|be loaded|save)|an error (?:has )?occurred/i
+const ALERTS =
+  '[role=alert],[role=status],[class*=error i],[class*=danger i],[class*=invalid i],[id*=error i],[class*=toast i],.err'
+const MEDIA = 'img,svg,canvas,video,iframe,input,button,select,textarea,embed,object'
+
+const textOf = (element: Element) => squeeze((element as HTMLElement).innerText ?? '')
+const isShown = (element: Element) => isVisible(element) && element.checkVisibility?.({ checkOpacity: true }) !== false
+const sighting = (element: Element, text: string): Sighting => ({
+  text: text.slice(0, 200),
+  where: labelOf(element),
+  node: idOf(element),
+})
+
+/** Of the elements that are named like a spinner, one that moves or has nothing else to show. */
+function spins(element: Element): boolean {
+  if (
+    element.matches('[aria-busy],[role],progress') &&
+    !element.matches('[aria-busy=false],[role=status],[role=spinbutton]')
+  )
+    return element.matches('[aria-busy=true],[role=progressbar]:not([aria-valuenow]),progress:not([value])')
+  const isEndless = element
+    .getAnimations({ subtree: true })
+    .some(({ effect }) => effect?.getComputedTiming().endTime === Infinity)
+  const isNamed = /(?:^|[\s_-])(?:spinner|loader|skeleton)(?:$|\s)/i.test(
+    `${element.getAttribute('class')} ${element.id}`,
+  )
+  return (
+    !element.matches('[class*=logo i]') &&
+    textOf(element).length < 40 &&
+    (isEndless || (isNamed && element.childElementCount === 0 && getComputedStyle(element).borderTopWidth !== '0px'))
+  )
+}
+
+function isEmpty(element: Element): boolean {
+  const scopes = scopesUnder(element)
+  return !textOf(element) && scopes.length === 1 && !queryAll(scopes, MEDIA).some(isVisible)
+}
+
+function hasTarget(hash: string): boolean {
+  const names = [hash, new URLSearchParams(`x=${hash}`).get('x')!]
+  return names.some((name) => document.getElementById(name) ?? document.getElementsByName(name)[0])
+}
+
+export let lastSpinner: Element | undefined
+
+/** What a person would see is wrong. */
+export function readScreen(): Screen {
+  const scopes = scopesUnder(document)
+  const shown = (css: string) => queryAll(scopes, css).filter((each) => !each.closest(QUOTING) && isShown(each))
+  const junk: Screen['junk'] = []
+  const addJunk = (element: Element, text: string, context = text) => {
+    const word = junk.length < 20 && JUNK.exec(text)?.[0]
+    if (word && (word[0] === '[' || (!PROSE.test(context) && context.split(' ').length < 25)))
+      junk.push({ ...sighting(element, context), word })
+  }
+  let waiting: Element | undefined
+  for (const scope of scopes) {
+    const walker = document.createTreeWalker(scope, NodeFilter.SHOW_TEXT)
+    for (let node; (node = walker.nextNode());) {
+      const [text, parent] = [squeeze(node.nodeValue!.slice(0, 2000)), node.parentElement]
+      const isWaiting = !waiting && WAITING.test(text)
+      if (!parent || !(isWaiting || JUNK.test(text)) || parent.closest(QUOTING) || !isShown(parent)) continue
+      // A heading or a link that says "Loading" is about loading.
+      if (isWaiting && (/[.…]$/.test(text) || !parent.closest('a,h1,h2,h3,h4,th,td,li,label,option,button')))
+        waiting = parent
+      const around = textOf(parent) === text && parent.parentElement ? textOf(parent.parentElement) : ''
+      const isInline = getComputedStyle(parent).display === 'inline'
+      addJunk(
+        parent,
+        text,
+        isInline && around && around.length < 200 ? around : textOf(parent).length < 400 ? textOf(parent) : text,
+      )
+    }
+  }
+  for (const input of shown('input:not([type=password],[type=checkbox],[type=radio])'))
+    addJunk(input, (input as HTMLInputElement).value)
+  if (document.querySelector('title')) addJunk(document.querySelector('title')!, document.title)
+
+  lastSpinner = waiting ?? shown(SPINNERS).find(spins)
+  const main = document.querySelector('main,[role=main]')
+  const headings = shown('h1,h2').slice(0, 3).map(textOf)
+  const content = textOf(main ?? document.body ?? document.documentElement)
+  const alerts = shown(ALERTS).filter((each) => textOf(each) && textOf(each).length < 300)
+  const isComplaint = (each: Element) =>
+    /error|danger|invalid|\berr\b/i.test(`${each.getAttribute('class')} ${each.id}`) && !each.matches('button,a')
+  const overlay = document.querySelector('vite-error-overlay')?.shadowRoot?.querySelector('.message')?.textContent
+  const fragment = location.hash.slice(1)
+  return {
+    junk,
+    spinner: lastSpinner && sighting(lastSpinner, textOf(lastSpinner)),
+    blank:
+      !document.body || isEmpty(document.body)
+        ? 'body'
+        : main && isEmpty(main)
+          ? main.localName === 'main'
+            ? 'main'
+            : '[role=main]'
+          : undefined,
+    notFound:
+      content.length < 600
+        ? [...headings, ...(content.length < 80 ? [content] : [])].find((text) => NOT_FOUND.test(text))
+        : undefined,
+    crash:
+      overlay ??
+      [...alerts.map(textOf), ...(content.length < 300 ? [...headings, content] : [])].find((text) => CRASH.test(text)),
+    complaints: [
+      ...alerts.filter(isComplaint).map(textOf),
+      ...shown('[aria-invalid=true]').map((each) => `${labelOf(each)} is marked invalid`),
+    ],
+    brokenImages: queryAll(scopes, 'img[src]').flatMap((each) => {
+      const image = each as HTMLImageElement
+      return image.complete &&
+        image.naturalWidth === 0 &&
+        image.currentSrc.startsWith(location.origin) &&
+        image.checkVisibility()
+        ? image.currentSrc
+        : []
+    }),
+    lostFragment: /^(?!top$)[^/!=&]+$/i.test(fragment) && !hasTarget(fragment),
+  }
+}

@@ -1,0 +1,147 @@
+import type { Control, Field } from './page/api.ts'
+
+/** A value that a form should refuse. `declared` when the field's own markup or name says so. */
+export interface Wrong {
+  /** The key of the field. Without one, every field is left empty. */
+  field?: string
+  value: string
+  what: string
+  declared: boolean
+}
+
+export const isEmail = ({ type, words }: Field) =>
+  type === 'email' || (type === 'text' && /\be-?mail\b/.test(words) && !/user|subject|\bor\b|search/.test(words))
+const isAmount = ({ type, words }: Field) =>
+  /^(?:number|text)$/.test(type) && /\b(?:qty|quantity|age|price|guests|seats|tickets|people)\b/.test(words)
+export const isTyped = ({ type }: Field) => !/^(?:select|checkbox|radio|range|color)$/.test(type)
+
+/** For fields whose right values only the app knows. */
+export const isLookup = ({ words }: Field) =>
+  /code|coupon|promo|voucher|token|\bid\b|number|search|query|\bq\b|user|password|sku|ref|key|look ?up/.test(words)
+
+const BY_WORDS: [RegExp, string][] = [
+  [/phone|\btel\b|mobile/, '2025550123'],
+  [/\burl\b|website|homepage/, 'https://example.com/'],
+  [/zip|postal|postcode/, '10001'],
+  [/\byear\b/, '2020'],
+  [/\bage\b/, '30'],
+  [/qty|quantity|amount|price|count\b|numeric|decimal/, '2'],
+  [/\bdate\b/, '2031-01-15'],
+  [/search|query|filter|\bq\b/, 'a'],
+  [/first ?name|given/, 'Casey'],
+  [/last ?name|surname|family/, 'Tester'],
+  [/city|town/, 'Springfield'],
+  [/address|street/, '1 Main Street'],
+  [/\bname\b/, 'Casey Tester'],
+]
+const FOR_PATTERNS = [
+  '12345',
+  '1234',
+  '123456',
+  '123',
+  '2025550123',
+  '202-555-0123',
+  'ABC',
+  'AB',
+  'ABC123',
+  'ABC-123',
+  'AB-1234',
+  'ABC-1234',
+  'casey',
+  'Casey',
+  'casey123',
+]
+
+function fitsPattern(value: string, pattern: string | undefined): boolean {
+  try {
+    return !pattern || new RegExp(`^(?:${pattern})$`, 'v').test(value)
+  } catch {
+    return true
+  }
+}
+
+function numberFor({ rules: { min, max, step }, words, type }: Field): string {
+  const usual = type === 'range' ? Number(max ?? 100) : /\bage\b/.test(words) ? 30 : /year/.test(words) ? 2020 : 2
+  if (min && step && step !== 'any' && (usual - Number(min)) % Number(step) > 1e-6 && Number(step) >= 1) return min
+  return String(Math.min(Math.max(usual, Number(min || -Infinity)), Number(max || Infinity)))
+}
+
+function dateFor({ type, words, rules: { min, max } }: Field): string {
+  const isEnd = /\b(?:end|to|until|out|return)\b/.test(words)
+  const day = /birth|dob/.test(words)
+    ? '1990-01-15'
+    : new Date(Date.now() + (isEnd ? 35 : 28) * 864e5).toISOString().slice(0, 10)
+  const formats: Record<string, string> = {
+    date: day,
+    month: day.slice(0, 7),
+    week: `${day.slice(0, 4)}-W30`,
+    time: isEnd ? '13:00' : '12:00',
+  }
+  const value = formats[type] ?? `${day}T12:00`
+  return max && value > max ? max : min && value < min ? min : value
+}
+
+function textFor(field: Field, stamp: string): string {
+  const { type, words } = field
+  if (isEmail(field)) return `casey${stamp}@example.com`
+  if (type === 'password') return 'Made-up-Pa55!'
+  if (/user ?name|login|handle/.test(words)) return `casey${stamp}`
+  if (type === 'textarea') return 'A short note that was written to try this form out.'
+  return BY_WORDS.find(([pattern]) => pattern.test(`${words} ${type}`))?.[1] ?? 'Sample text'
+}
+
+/** A value that the field's type, rules and name allow. `stamp` keeps an account from being taken already. */
+export function validValue(field: Field, stamp: string): string {
+  const { type, rules, options = [], placeholder } = field
+  if (type === 'select')
+    return options.find((option) => option !== field.value && !/^(?:-|select|choose|pick)/i.test(option)) ?? field.value
+  if (type === 'checkbox' || type === 'radio') return 'on'
+  if (type === 'color') return '#336699'
+  if (type === 'number' || type === 'range') return numberFor(field)
+  if (/^(?:date|time|month|week)/.test(type)) return dateFor(field)
+  const usual = textFor(field, stamp)
+    .padEnd(Number(rules.minlength) || 0, 'x')
+    .slice(0, Number(rules.maxlength) || undefined)
+  const example = placeholder.replace(/^(?:e\.?g\.?|for example|like)[:, ]*/i, '')
+  return [usual, example, ...FOR_PATTERNS].find((value) => value && fitsPattern(value, rules.pattern)) ?? usual
+}
+
+function wrongsOf({ key, name, label, field }: Control, isChecked: boolean): Wrong[] {
+  const { type, rules, required, words } = field!
+  const wrongs: Wrong[] = []
+  // Where the browser checks a rule, breaking it would test only the browser.
+  const add = (applies: unknown, isNative: unknown, value: string, what: string) =>
+    applies &&
+    !(isChecked && isNative) &&
+    wrongs.push({ field: key, value, what: `${name || label} ${what}`, declared: true })
+  add(isEmail(field!), type === 'email', 'not-an-email', '"not-an-email"')
+  add(type === 'url', true, 'not a url', '"not a url"')
+  if (type === 'number' && rules.min)
+    add(true, true, `${Number(rules.min) - 5}`, `${Number(rules.min) - 5}, below its minimum of ${rules.min}`)
+  else add(isAmount(field!), false, '-5', '-5')
+  add(
+    type === 'number' && rules.max,
+    true,
+    `${Number(rules.max) + 5}`,
+    `${Number(rules.max) + 5}, above its maximum of ${rules.max}`,
+  )
+  add(Number(rules.minlength) > 1, true, 'x', `"x", shorter than ${rules.minlength}`)
+  add(!fitsPattern('?', rules.pattern), true, '?', '"?", which breaks its pattern')
+  add(type === 'password' && /confirm|repeat|again|retype/.test(words), false, 'Another-Pa55!', 'not matching')
+  add(required && (isTyped(field!) || type === 'checkbox'), !name.includes('*'), '', 'left empty though required')
+  return wrongs
+}
+
+const MAX_WRONGS = 8
+
+export function wrongValues(fields: Control[], isChecked: boolean): Wrong[] {
+  const typed = fields.map(({ field }) => field!).filter(isTyped)
+  const isBlank = typed.every(({ value }) => !value)
+  // Nobody means to take a sign-up or a message with nothing in it.
+  const declared =
+    typed.some(({ required }) => required) ||
+    (isBlank && typed.some(isEmail) && !fields.some(({ field }) => field!.type === 'checkbox'))
+  const single = fields.flatMap((field) => wrongsOf(field, isChecked)).filter(({ value }) => value || typed.length > 1)
+  const mayEmpty = typed.length > 0 && (isBlank || declared)
+  return [...single.slice(0, MAX_WRONGS), ...(mayEmpty ? [{ value: '', what: 'every field empty', declared }] : [])]
+}

@@ -1,0 +1,10 @@
+import { forget } from '../../explore/memory.ts'
+import type { Reply } from '../reply.ts'
+import type { Context } from '../tool.ts'
+
+export function reset({ store }: Context): Reply {
+  const origins = forget(store)
+  const said =
+    origins.length > 0 ? `Forgot the findings, timings and logins of ${origins.join(', ')}.` : 'Nothing was remembered.'
+  return { parts: [said], json: { forgotten: origins } }
+}
