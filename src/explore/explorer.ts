@@ -122,7 +122,7 @@ export class Explorer {
   /** Looks at each page again, as the moves so far have left it. */
   async #revisit(wayTo = (url: string) => this.walker.wayTo(url)): Promise<boolean> {
     let isNew = false
-    for (const url of [...this.#pages.keys()]) {
+    for (const url of this.#pages.keys()) {
       if (!this.#hasTime) break
       const { views } = await this.#visit(wayTo(url))
       if (views.at(-1)?.isTall && this.report.rounds === 1) await this.#visit({ scrolls: true, open: url })

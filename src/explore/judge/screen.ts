@@ -27,7 +27,7 @@ export function screenSymptoms(attempt: Attempt, wasRefused: boolean): Symptom[]
   // A value that is yet to come may show as `undefined` for a moment. A message that a timer removes may not.
   const passing = move.control && !hasMoved(attempt) ? views[0]!.screen.junk : []
   for (const junk of [...view.screen.junk, ...passing]) {
-    const { word, where, text } = junk
+    const { word, where } = junk
     const isOnScreen = !/^(?:input|title)\b/.test(where)
     const code = `!${where.startsWith('title') ? 'document.title' : `[...document.querySelectorAll('input')].map((each) => each.value).join()`}.includes(${JSON.stringify(word)})`
     const signature = `${word} ${withoutNumbers(where)} ${/[#[]/.test(where) ? '' : route}`
