@@ -20,7 +20,7 @@ export interface RunOptions extends Pick<PageContext, 'root' | 'cwd' | 'sessions
 }
 
 /** `text:Password` and `[name=api_key]` give `CYSCOPE_PASSWORD` and `CYSCOPE_API_KEY`. */
-function variableFor({ args }: Step): string {
+export function variableFor({ args }: Step): string {
   const name = args.length > 1 ? /([a-z][\w -]*)\W*$/i.exec(args[0]!.slice(-60))?.[1]?.trim() : undefined
   return `CYSCOPE_${(name && isSensitiveName(name) ? name : 'password').replace(/\W+/g, '_').toUpperCase()}`
 }

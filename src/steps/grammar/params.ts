@@ -11,7 +11,7 @@ const REFERENCE = /\$\$\{|\$\{(env:)?([A-Za-z_][\w-]*)\}/g
 const LITERAL_OR_REFERENCE = new RegExp(`${codeLiteral(true)}|${REFERENCE.source}`, 'gs')
 
 /** Safe inside any string or regular expression of JavaScript, and inside a string of JSON. */
-const escapeForCode = (value: string) =>
+export const escapeForCode = (value: string) =>
   value.replace(/[^\w ]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`)
 
 /** The names of the parameters that a text refers to. */

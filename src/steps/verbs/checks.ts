@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { StepFailure } from '../step.ts'
+import { StepFailure, type Step } from '../step.ts'
 import { urlMatches } from '../urls.ts'
 import { find, flag, isMiss, locatorOf, tryFind, until, type Verb, type Verbs } from './verb.ts'
 
@@ -24,6 +24,12 @@ const expectText = (wanted: boolean): Verb => ({
   },
 })
 
+/** The milliseconds of a step such as `wait 2s`. */
+export function pauseOf({ verb, args: [code = ''] }: Step): number | undefined {
+  if (verb !== 'wait' || !/^\d+(?:\.\d+)?(?:ms|s)?$/.test(code)) return undefined
+  return Math.min(parseFloat(code) * (/\ds$/.test(code) ? 1000 : 1), 2 ** 31 - 1)
+}
+
 const expectTruthy: Verb = {
   kind: 'check',
   args: 'CODE',
@@ -32,9 +38,8 @@ const expectTruthy: Verb = {
   async run(step, context) {
     const [code = ''] = step.args
     const { driver, timeoutMs, signal } = context
-    if (step.verb === 'wait' && /^\d+(?:\.\d+)?(?:ms|s)?$/.test(code)) {
-      return sleep(Math.min(parseFloat(code) * (/\ds$/.test(code) ? 1000 : 1), 2 ** 31 - 1), undefined, { signal })
-    }
+    const pause = pauseOf(step)
+    if (pause !== undefined) return sleep(pause, undefined, { signal })
     await until(context, async () => {
       try {
         const { truthy, value } = await driver.evaluate(code, { timeoutMs, inMain: !!flag(step, 'main') })

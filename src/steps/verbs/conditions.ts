@@ -9,7 +9,7 @@ const IOS = (device: string) =>
 const ANDROID =
   'Mozilla/5.0 (Linux; Android 10; K) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140.0.0.0 Mobile Safari/537.36'
 
-const DEVICES: Record<string, Emulation['screen']> = {
+export const DEVICES: Record<string, Emulation['screen']> = {
   iphone: { width: 393, height: 852, scale: 3, mobile: true, userAgent: IOS('iPhone; CPU iPhone') },
   'iphone-se': { width: 375, height: 667, scale: 2, mobile: true, userAgent: IOS('iPhone; CPU iPhone') },
   ipad: { width: 820, height: 1180, scale: 2, mobile: true, userAgent: IOS('iPad; CPU') },

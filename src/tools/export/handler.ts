@@ -8,6 +8,7 @@ type Exporter = Handler<typeof params>
 const EXPORTERS: Record<NonNullable<ArgsOf<typeof params>['what']>, () => Promise<{ default: Exporter }>> = {
   report: () => import('./report.ts'),
   bundle: () => import('./bundle.ts'),
+  spec: () => import('./spec.ts'),
   archive: () => import('./archive.ts'),
   junit: () => import('./junit.ts'),
   timings: () => import('./timings.ts'),

@@ -7,10 +7,19 @@ export const WINDOW = ['since', 'sinceMark', 'from', 'to', 'steps'] as const
 const ofBundle = <P extends Param>(param: P) => ({ ...param, help: `bundle: ${param.help}` })
 
 export const params = {
-  what: { type: 'string', positional: true, choices: ['report', 'bundle', 'archive', 'junit', 'timings'], help: '' },
-  target: { ...targetParams.target, help: 'r12, or f1 for a bundle. Default: used last' },
-  out: { type: 'string', path: 'any', help: 'File. Default: in .cyscope/exports' },
+  what: {
+    type: 'string',
+    positional: true,
+    choices: ['report', 'spec', 'bundle', 'archive', 'junit', 'timings'],
+    help: '',
+  },
+  target: { ...targetParams.target, help: 'r12; f1 for a bundle; flow or x1 for a spec. Default: used last' },
+  out: { type: 'string', path: 'any', help: 'File' },
   screenshots: { type: 'boolean', rare: true, help: 'Include screenshots, which cannot be redacted' },
+  param: { type: 'list', rare: true, help: "spec: a flow's parameter, NAME=VALUE. Repeatable" },
+  title: { type: 'string', rare: true, help: 'spec: the title of its test' },
+  draft: { type: 'boolean', rare: true, help: 'spec: write it without running it in Cypress' },
+  allowWrites: { type: 'boolean', rare: true, help: 'spec: repeat a finding on a host that is not local' },
   attempt: ofBundle(targetParams.attempt),
   since: ofBundle(timeline.since),
   sinceMark: ofBundle(timeline.sinceMark),
@@ -22,8 +31,9 @@ export const params = {
 export const exportTool = defineTool({
   name: 'export',
   description:
-    "Write an HTML report, a failure's bundle for an issue (summary, HAR), an archive, JUnit XML or spec timings.",
+    "Write a checked Cypress spec, an HTML report, a failure's bundle for an issue (summary, HAR), an archive, JUnit XML or spec timings.",
   params,
   readOnly: false,
+  needsDaemon: ({ what }) => what === 'spec',
   load: () => import('./handler.ts'),
 })
