@@ -30,7 +30,9 @@ export class ResponseBodies {
   ) {}
 
   began(transfer: Transfer): void {
-    transfer.unreadTimer = setTimeout(() => this.readUnread(transfer), UNREAD_MS).unref()
+    // A page that is refused often leaves at once, and the browser then forgets the body that says why.
+    const isRefusal = (transfer.exchange.response?.status ?? 0) >= 400
+    transfer.unreadTimer = setTimeout(() => this.readUnread(transfer), isRefusal ? 0 : UNREAD_MS).unref()
   }
 
   received(transfer: Transfer, t: number, length: number, base64?: string): void {

@@ -64,7 +64,7 @@ const RULES: Rule[] = [
   appMessage,
 ]
 
-const SCORES = { high: 0.75, medium: 0.5, low: 0.33, second: 0.6 }
+const SCORES = { high: 0.75, medium: 0.5, low: 0.36, second: 0.6 }
 const MAX_DIAGNOSES = 3
 /** How many tokens of summaries and evidence a failure gets before no more facts are added. */
 const ROOM = { confident: 150, unsure: 290 }
@@ -78,6 +78,8 @@ function attempt<T>(work: () => T): T | undefined {
   }
 }
 
+const evidenceOnly = ({ text, step, request, node, source }: Evidence) => ({ text, step, request, node, source })
+
 function toDiagnosis({ category, side, summary, score, evidence = [], key, at }: Finding): Diagnosis {
   const confidence = score >= SCORES.high ? 'high' : score >= SCORES.medium ? 'medium' : 'low'
   const own = at && Object.values(at).some((value) => value !== undefined) ? [{ ...at, text: summary }] : []
@@ -86,7 +88,7 @@ function toDiagnosis({ category, side, summary, score, evidence = [], key, at }:
     confidence,
     side,
     summary,
-    evidence: [...own, ...present(evidence)],
+    evidence: [...own, ...present(evidence)].map(evidenceOnly),
     key: key ?? summary.replace(/\bstep \d+/g, ''),
   }
 }
@@ -100,14 +102,16 @@ const unknown = (error: TestError): Finding => ({
 
 /** The best finding, and those that add to it: other strong ones, and plain facts about the subject. */
 function choose(findings: Finding[]): Finding[] {
-  const [best, ...rest] = findings.filter(({ score }) => score >= SCORES.low).sort((a, b) => b.score - a.score)
+  const [best, ...rest] = findings
+    .filter(({ score, certain }) => certain || score >= SCORES.low)
+    .sort((a, b) => b.score - a.score)
   if (!best) return []
   const chosen = [best]
   const requestsOf = ({ at, evidence = [] }: Finding) => present([at, ...evidence].map((each) => each && each.request))
   for (const finding of rest) {
     const isRival =
-      finding.score >= Math.max(SCORES.second, best.score - 0.3) ||
-      (best.score < SCORES.second && finding.score >= best.score - 0.08 && finding.score > 0.4)
+      finding.score >= Math.max(SCORES.second, best.score - 0.2) ||
+      (best.score < SCORES.second && finding.score >= best.score - 0.08 && finding.score > 0.46)
     const isTold = chosen.some(
       (each) =>
         each.key === (finding.key ?? 0) || (!!finding.at?.request && requestsOf(each).includes(finding.at.request)),
@@ -127,11 +131,11 @@ function addFacts(diagnoses: Diagnosis[], facts: Iterable<Evidence>, room: numbe
     const text = told()
     const left = room - estimateTokens(text)
     if (left < 15) return
-    const quoted = /^on screen: .*?(".*")$/.exec(fact.text)?.[1]
+    const quoted = /^(?:on screen|subject): .*?("[^"]{8,}")$/.exec(fact.text)?.[1]
     const isTold =
       text.includes(quoted ?? fact.text) ||
       (!!fact.request && diagnoses.some(({ evidence }) => evidence.some(({ request }) => request === fact.request)))
-    if (!isTold && estimateTokens(fact.text) < left + 40) first.evidence.push(fact)
+    if (!isTold && estimateTokens(fact.text) < left + 40) first.evidence.push(evidenceOnly(fact))
   }
 }
 
@@ -158,7 +162,7 @@ export function diagnose(events: readonly TraceEvent[], options: DiagnoseOptions
   const [first] = diagnoses as [Diagnosis]
   const isConfident = first.confidence === 'high'
   attempt(() => addFacts(diagnoses, passEvidence(scene, isConfident), ROOM.unsure))
-  attempt(() => addFacts(diagnoses, factsOf(scene, isConfident), isConfident ? ROOM.confident : ROOM.unsure))
+  attempt(() => addFacts(diagnoses, factsOf(scene, first.confidence), isConfident ? ROOM.confident : ROOM.unsure))
 
   const named = chosen.filter(({ category }) =>
     /^(?:request-|resource|exception|logged|socket|server|leftover|stub)/.test(category),

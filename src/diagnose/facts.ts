@@ -4,10 +4,11 @@ import { isVisible } from '../store/dom/visibility.ts'
 import { eventLine } from '../store/timeline/lines.ts'
 import { clip, joinWords } from '../store/timeline/text.ts'
 import { yielded } from './causes/command.ts'
+import { spareControls } from './causes/near-selector.ts'
 import { storedEntries } from './causes/leftover-state.ts'
-import { present, type Evidence, type Maybe } from './diagnosis.ts'
+import { present, type Diagnosis, type Evidence, type Maybe } from './diagnosis.ts'
 import { answeredCalls, backgroundness, callEvidence, isApiCall, isWrite } from './scene/calls.ts'
-import { describe, hasOwnName, inContext, matchesOf, startTag } from './scene/elements.ts'
+import { describe, hasOwnName, inContext, isInside, matchesOf, startTag } from './scene/elements.ts'
 import type { Scene } from './scene/scene.ts'
 import { contentOf, emptyContainers, isSiteFrame, loaderOf, messageEvidence, messagesOf } from './scene/screen.ts'
 import { wantedText } from './scene/topic.ts'
@@ -62,6 +63,15 @@ const lastAction: Facts = (scene) => {
   )
   const effects = changes.slice(0, 3).map(({ text }) => clip(text.replace(scene.origin ?? '\0', ''), 110))
   const isInert = !changes.length && !sent.length
+  // That typing only fills its field is no news.
+  if (
+    isInert &&
+    /^(?:type|fill|clear)$/.test(action.name) &&
+    !String(action.args[0]).includes('{enter}') &&
+    scene.isMissing &&
+    spareControls(scene).length
+  )
+    return []
   const what = joinWords(`step ${action.n} ${action.name}`, target && describe(before, target, 30))
   const notes = scene.entries.filter(
     ({ event, t }) => event?.type === 'note' && event.name !== 'assert' && t >= action.t,
@@ -83,16 +93,18 @@ const results: Facts = (scene) => {
   return [step && { text: `step ${step.n} (${clip(step.label, 60)}) yielded ${yielded(scene, step)}`, step: step.n }]
 }
 
-const calls: Facts = (scene) =>
-  answeredCalls(scene)
-    .filter(({ score }, index) => score >= 2 || (index < 2 && score >= 1))
-    .slice(0, 3)
-    .map(({ item }) => {
-      const fact = callEvidence(scene, item)
-      return isWrite(item) && item.body?.text
-        ? { ...fact, text: `${fact.text} for ${clip(item.body.text, 120)}` }
-        : fact
-    })
+const calls =
+  (least: number): Facts =>
+  (scene) =>
+    answeredCalls(scene)
+      .filter(({ score }, index) => score >= Math.max(2, least) || (index < 2 && score >= least))
+      .slice(0, 3)
+      .map(({ item }) => {
+        const fact = callEvidence(scene, item)
+        return isWrite(item) && item.body?.text
+          ? { ...fact, text: `${fact.text} for ${clip(item.body.text, 120)}` }
+          : fact
+      })
 
 const frames: Facts = (scene) => {
   const last = scene.entries.findLast(
@@ -122,7 +134,8 @@ const pageContent: Facts = (scene) => {
     ' | ',
   )
   const named = elements.filter((node) => (hasOwnName(node) || node.attributes.has('class')) && isVisible(page, node))
-  const labels = new Set([...named.filter(hasOwnName), ...named].slice(0, 300).map(labelOf))
+  const inRoot = named.slice(0, 500).filter((node) => isInside(node, scope ?? root))
+  const labels = new Set([...inRoot.filter(hasOwnName), ...inRoot].map(labelOf))
   const [empty, loader] = [emptyContainers(scene), loaderOf(scene)]
   const language = page.document.children.find(({ name }) => name === 'html')?.attributes.get('lang')
   return [
@@ -142,9 +155,10 @@ const pageContent: Facts = (scene) => {
 }
 
 /** The most telling first. Lazy, since a confident diagnosis needs few. */
-export function* factsOf(scene: Scene, isConfident: boolean): Generator<Evidence> {
-  const all = isConfident
-    ? [messages, results]
-    : [messages, subject, results, lastAction, calls, frames, storage, pageContent]
+export function* factsOf(scene: Scene, confidence: Diagnosis['confidence']): Generator<Evidence> {
+  const all =
+    confidence === 'high'
+      ? [messages, calls(5)]
+      : [messages, subject, results, lastAction, calls(confidence === 'low' ? 1 : 2), frames, storage, pageContent]
   for (const facts of all) yield* present(facts(scene))
 }

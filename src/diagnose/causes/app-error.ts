@@ -120,11 +120,13 @@ export function loggedErrors(scene: Scene): Finding[] {
       (ADVICE.test(text) ? 4 : 0) -
       (isTelemetry(text) || isTelemetry(stack?.[0]?.url ?? '') ? 6 : 0) -
       (isThirdParty ? 1.5 : 0)
-    // An error about a failed request stands or falls with that request.
+    const finding = findingFor(scene, entry, scoreOf(points), call)
+    // An error about a faulty response is that response's evidence, and each makes the other likelier.
     const fault = call && faultyRequests(scene).find(({ request }) => request.url === call.url)?.finding
-    const score =
-      fault && (call.failed || !CRASH.test(text)) ? Math.min(scoreOf(points), fault.score - 0.01) : scoreOf(points)
-    const finding = findingFor(scene, entry, score, call)
+    if (fault && points > -2) {
+      const score = Math.max(fault.score, finding.score) + (CRASH.test(text) ? 0.05 : 0.001)
+      return { ...fault, score, evidence: [{ ...finding.at, text: `then ${finding.summary}` }, ...fault.evidence!] }
+    }
     return isPolicy ? { ...finding, category: 'request-blocked', side: 'environment' } : finding
   })
 }

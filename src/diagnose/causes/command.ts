@@ -24,7 +24,7 @@ export function fromError(error: TestError): Finding | undefined {
   }
   const isMisuse =
     /^The following error originated from your test code|^A fixture file could not be found|could not find a registered alias|Syntax error, unrecognized expression|can only be called on|requires a (?:valid|DOM)|mixing up async and sync|returned a promise from|only accepts? |must be a |cannot accept an empty string|failed because the file does not exist|expected to run against origin|Invalid Chai property|could not be found\. Could not build/.test(
-      message,
+      message.split('\n', 1)[0]!,
     )
   const isThrown =
     /^(?:Type|Reference|Syntax|Range)Error$/.test(name) && !message.includes('from your application code')
@@ -80,7 +80,8 @@ export function refusedCommand(scene: Scene): Finding | undefined {
     name === 'request' && isBranch(result) && 'status' in result ? Number(result.status) : 0
   const quiet = scene.steps.findLast((step) => statusOf(step) >= 400)
   if (!quiet) return undefined
-  const summary = `step ${quiet.n} (${clip(quiet.label.split(' {')[0]!, 80) === 'request' ? quiet.label : quiet.label.split(' {')[0]}) got ${yielded(scene, quiet)}`
+  const { method, url: address } = (isBranch(quiet.args[0]) ? quiet.args[0] : {}) as Record<string, string | undefined>
+  const summary = `step ${quiet.n} (${address ? joinWords('request', method, clip(address, 120)) : quiet.label}) got ${yielded(scene, quiet)}`
   return {
     category: 'request-failed',
     side: sideOf(statusOf(quiet)),

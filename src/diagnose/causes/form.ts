@@ -89,7 +89,7 @@ export function disabled(scene: Scene): Finding | undefined {
     ),
     evidence: [
       !invalid.length && reason,
-      ...more,
+      ...more.filter(({ text }) => !reason!.text.endsWith(text.slice(text.indexOf('"')))),
       hint && { text: `its title is ${quote(hint)}` },
       !invalid.length && unset.length && { text: `still empty or unchecked: ${listOf(names, 4)}` },
     ],

@@ -5,10 +5,16 @@ import { callEvidence } from '../scene/calls.ts'
 import { describe, startTag } from '../scene/elements.ts'
 import { once, type Scene } from '../scene/scene.ts'
 import { pathOf } from '../scene/topic.ts'
+import { isBranch } from '../values.ts'
+import { storedEntries } from './leftover-state.ts'
 
 const DEAD_END =
   /log-?[io]n|sign-?in|auth|sso\b|logout|forbidden|denied|unauthori[sz]ed|expired|error|not-?found|40[134]|maintenance/i
-const placeOf = (url: string) => pathOf(url).replace(/(?:\.html?|\/)$/, '')
+/** A page's path, with its route when that is in the hash. */
+const placeOf = (url: string) => {
+  const plain = pathOf(url).replace(/(?:\/index)?\.html?$|\/$/, '') + (/#!?(\/[^?]*[^?/])/.exec(url)?.[1] ?? '')
+  return plain.replace(/(?:%[\da-f]{2}|[^!-~])+/gi, '_')
+}
 
 const navigations = once(({ events, failedAt, visit }) =>
   eventsOf(events, 'navigation').filter(
@@ -21,12 +27,18 @@ export const strayNavigation = once((scene) => {
   const { visit, action, requests } = scene
   const last = navigations(scene).at(-1)
   if (!last || !visit) return undefined
-  const given = /^(?:visit|open)$/.test(visit.name) && typeof visit.args[0] === 'string' ? visit.args[0] : undefined
+  const [first] = /^(?:visit|open)$/.test(visit.name) ? visit.args : []
+  const given = isBranch(first) && 'url' in first ? first.url : first
   const asked =
-    requests.find(({ kind, t }) => kind === 'document' && t >= visit.t)?.url ?? given ?? navigations(scene)[0]!.url
-  if (placeOf(last.url) === placeOf(asked)) return undefined
+    typeof given === 'string'
+      ? given
+      : (requests.find(({ kind, t }) => kind === 'document' && t >= visit.t) ?? navigations(scene)[0]!).url
+  // What was asked for may be relative to a base URL that has a path.
+  const [here, wanted] = [placeOf(last.url), placeOf(asked).replace(/^\.*\/?/, '')]
+  if (wanted ? here.endsWith(`/${wanted}`) : here === placeOf(navigations(scene)[0]!.url) && !visit.result)
+    return undefined
   const byAction = !!action && last.t >= scene.actions[0]!.t
-  return byAction && !DEAD_END.test(pathOf(last.url)) ? undefined : { ...last, asked, byAction }
+  return byAction && !DEAD_END.test(placeOf(last.url)) ? undefined : { ...last, asked, byAction }
 })
 
 /** The page is not the one that the test thinks it is on. */
@@ -37,14 +49,27 @@ export function navigation(scene: Scene): Finding | undefined {
     const hops = requests.filter(
       ({ kind, status = 0, t }) => kind === 'document' && status >= 300 && status < 400 && t >= scene.visit!.t,
     )
-    const isDeadEnd = DEAD_END.test(pathOf(stray.url))
+    const followed = (scene.visit!.result as { redirects?: string[] } | undefined)?.redirects
+    const isDeadEnd = DEAD_END.test(placeOf(stray.url)) && !DEAD_END.test(placeOf(stray.asked))
     return {
       category: 'navigation',
       side: isDeadEnd ? 'test' : undefined,
       score: stray.byAction ? 0.5 : isDeadEnd ? 0.78 : placeOf(stray.asked) ? 0.66 : 0.36,
       summary: `the test opened ${scene.url(stray.asked)}, but the app went to ${scene.url(stray.url)}`,
-      key: `navigation ${pathOf(stray.url)}`,
-      evidence: hops.slice(-2).map((hop) => callEvidence(scene, hop, '', false)),
+      key: `navigation ${placeOf(stray.url)}`,
+      evidence: [
+        followed?.length && {
+          text: `the server redirected: ${followed
+            .slice(0, 3)
+            .map((hop) => hop.replace(scene.origin ?? '', ''))
+            .join(', ')}`,
+        },
+        ...hops.slice(-2).map((hop) => callEvidence(scene, hop, '', false)),
+        ...storedEntries(scene).slice(0, isDeadEnd ? 2 : 0),
+        isDeadEnd &&
+          scene.state.cookies &&
+          !storedEntries(scene).length && { text: 'the page has no cookie and nothing in storage' },
+      ],
     }
   }
   if (!action || !page) return undefined

@@ -2,7 +2,7 @@ import { hostsOf } from '../../store/dom/structure.ts'
 import { breadcrumb, labelOf } from '../../store/dom/text.ts'
 import { uniqueSelector } from '../../store/dom/unique-selector.ts'
 import type { Finding } from '../diagnosis.ts'
-import { describe, isInside, matchesOf } from '../scene/elements.ts'
+import { describe, isInside, matchesOf, trySelect } from '../scene/elements.ts'
 import type { Scene } from '../scene/scene.ts'
 import { contentOf } from '../scene/screen.ts'
 import { quote } from '../words.ts'
@@ -26,11 +26,12 @@ export function outOfReach(scene: Scene): Finding | undefined {
   const scope = page.nodes.get(scopeStep?.subject?.elements[0]?.node ?? -1)
   const host = hostsOf(node).at(-1)
   if (host && !isLive && matches.every((each) => hostsOf(each).length) && !(scope && hostsOf(scope).includes(host))) {
-    const way = uniqueSelector(page, node).through.map(
-      ({ kind, selector }, i) =>
-        `${i ? '.find' : 'cy.get'}(${JSON.stringify(selector)})${kind === 'shadow' ? '.shadow()' : '.its("0.contentDocument.body")'}`,
-    )
-    const place = host.inner?.kind === 'shadow' ? 'the shadow root of' : 'the iframe'
+    const way = uniqueSelector(page, node).through.map(({ kind, selector }, i) => {
+      const { name } = hostsOf(node)[i]!
+      const shortest = name.includes('-') && trySelect(page, name, { pierce: true }).length === 1 ? name : selector
+      return `${i ? '.find' : 'cy.get'}(${JSON.stringify(shortest)})${kind === 'shadow' ? '.shadow()' : '.its("0.contentDocument.body")'}`
+    })
+    const place = host.inner?.kind === 'shadow' ? 'the shadow root of' : 'the frame'
     const summary = `${describe(page, node, 30)} is inside ${place} ${labelOf(host)}, which cy.${sought.step.name} does not enter`
     return { ...common, score: 0.95, summary, at, evidence: [{ text: `reach it through ${way.join('')}` }] }
   }

@@ -3,7 +3,7 @@ import { clip, joinWords } from '../../store/timeline/text.ts'
 import { present, type Evidence, type Finding } from '../diagnosis.ts'
 import { backgroundness, callLine, endpointOf, isApiCall, isWrite, jsonOf, wordsOfRequest } from '../scene/calls.ts'
 import { once, type Scene } from '../scene/scene.ts'
-import { loaderOf } from '../scene/screen.ts'
+import { emptyContainers, loaderOf } from '../scene/screen.ts'
 import { distinct, scoreOf, ties } from '../scene/suspects.ts'
 import { isBranch, leavesOf } from '../values.ts'
 import { keywords } from '../words.ts'
@@ -39,9 +39,7 @@ function badBody(scene: Scene, request: NetRequest): Fault | undefined {
   if (json === undefined) {
     if (/[/+]json$/.test(mimeType) && !/\[redacted|^\)\]\}/.test(body.text)) return fault(3, 'is not valid JSON')
     const wantsJson = /\/api\/|\.json\b|graphql/.test(url) || headers.accept?.startsWith('application/json')
-    return wantsJson && mimeType === 'text/html' && /^\s*</.test(body.text)
-      ? fault(2.5, 'is HTML, not JSON')
-      : undefined
+    return wantsJson && mimeType === 'text/html' && /^\s*</.test(body.text) ? fault(2.5, 'is not JSON') : undefined
   }
   const { error, errors, ok, success, status } = (isBranch(json) ? json : {}) as Record<string, unknown>
   const hasErrors = [error, errors].some((value) => (isBranch(value) ? Object.keys(value).length : value))
@@ -53,7 +51,9 @@ function badBody(scene: Scene, request: NetRequest): Fault | undefined {
     leaves.some(([, value]) => Array.isArray(value)) &&
     !leaves.some(([path]) => path.includes('['))
   const lacksContent = scene.isMissing || scene.says(/Not enough elements|`<option>`/)
-  return isEmpty && lacksContent && !isWrite(request) ? fault(1, 'has an empty list') : undefined
+  return isEmpty && lacksContent && !isWrite(request)
+    ? fault(emptyContainers(scene).length ? 2.1 : 1, 'has an empty list')
+    : undefined
 }
 
 /** Points for a file that did not load, by how much a page depends on its kind. */

@@ -13,6 +13,10 @@ import { comparedIn, featureWords, pathOf, subjectWords, wantedText } from './to
 const TELEMETRY =
   /(?<![a-z])(?:analytics?|telemetry|beacons?|collect(?:or)?|pixel|page-?views?|impressions?|heartbeat|rum|vitals|metrics|gtag|gtm|googletagmanager|doubleclick|adservice|ads|sentry|datadog|newrelic|bugsnag|hotjar|mixpanel|amplitude|posthog|intercom|sockjs-node|hmr|hot-update|livereload|favicon|csp-report)(?![a-z])|\/(?:track|ping|logs?)\/?$/i
 
+/** Names that may also belong to a feature. */
+const REPORT = /\b(?:audit|events?|stats|insights|usage|activity|track(?:ing)?|presence|poll)\b/i
+const CHANNEL = /poll|stream|keep-?alive|socket\.io|presence|health/i
+
 export const isTelemetry = (text: string) => TELEMETRY.test(text)
 export const isApiCall = ({ kind }: NetRequest) => kind === 'fetch' || kind === 'xhr'
 export const isWrite = ({ method }: { method: string }) => !/^(?:GET|HEAD|OPTIONS)$/i.test(method)
@@ -40,18 +44,13 @@ const selfSent = once((scene) => {
 export function backgroundness(scene: Scene, request: NetRequest): number {
   if (request.kind === 'ping' || request.method === 'OPTIONS') return 2
   const address = request.url.split('?')[0]!
+  const isTopic = (word: string) =>
+    [subjectWords, featureWords].some((words) => sharedWords(keywords(word), words(scene)))
   // In a test of an analytics page, `analytics` is the feature.
   const named = TELEMETRY.exec(address)?.[0]
-  if (
-    named &&
-    ![...keywords(named)].some(
-      (word) => subjectWords(scene).has(word) || (!isWrite(request) && featureWords(scene).has(word)),
-    )
-  )
-    return 2
-  return selfSent(scene).has(endpointOf(request)) || /poll|stream|subscribe$|keep-?alive|socket\.io/i.test(address)
-    ? 1
-    : 0
+  if (named && (isWrite(request) ? !sharedWords(keywords(named), subjectWords(scene)) : !isTopic(named))) return 2
+  const isAside = (isWrite(request) ? REPORT : CHANNEL).exec(pathOf(address))?.[0]
+  return selfSent(scene).has(endpointOf(request)) || (isAside && !isTopic(isAside)) ? 1 : 0
 }
 
 const bodies = new WeakMap<NetRequest, Json | undefined>()
@@ -60,7 +59,8 @@ export function jsonOf(request: NetRequest): Json | undefined {
   return bodies.get(request)
 }
 
-const MESSAGE_KEY = /(?:^|\.)(?:errors?|message|msg|detail|title|reason|code|error_description)\b/i
+const MESSAGE_KEY =
+  /^(?:errors?|message|msg|detail|title|reason|code|error_description|total|count|next\w*|has_?more)\b(?!.*(?:stack|locations|path))/i
 
 /** A short body whole. Of a long one, the values that bear on the failure, or else its start. */
 export function excerpt(scene: Scene, text: string, max = 180): string {
@@ -76,7 +76,7 @@ export function excerpt(scene: Scene, text: string, max = 180): string {
   if (whole.length <= max) return whole
   const telling = ranked(
     leavesOf(json),
-    ([path, value]) => bearing(scene, path, value) + Number(MESSAGE_KEY.test(path) && !path.includes('title')),
+    ([path, value]) => bearing(scene, path, value) + Number(MESSAGE_KEY.test(path)) * 2,
   )
   const shown = telling.slice(0, 3).map(({ item: [path, value] }) => `${path}: ${showValue(value, 120)}`)
   return shown.length ? `${clip(whole, 70)} with ${clip(shown.join(', '), max)}` : clip(whole, max)

@@ -10,7 +10,7 @@ const LOADER = /spinner|loading|loader|skeleton|busy|shimmer|progress|splash/i
 const LOADING_TEXT = /^(?:loading|please wait|one moment|fetching|saving|searching|processing|sending|uploading)\b/i
 const ALARM = /error|invalid|danger|warning|problem|fail|alert/i
 const NOTICE = /toast|snackbar|notice|notification|flash|feedback|empty|no-?results/i
-const CONTAINER = /^(?:ul|ol|tbody|table|div|section|main|select|dl|p|span|output|h[1-6])$/
+const CONTAINER = /^(?:ul|ol|tbody|table|div|section|main|select|dl)$/
 
 const siteFrameAround = nearest(
   (_, { name, attributes, parent }) =>

@@ -1,11 +1,13 @@
 import { entryText, timelineOf, type Entry } from '../../store/timeline/entries.ts'
 import { outcomeOf } from '../../store/timeline/lines.ts'
+import { isElement, walk } from '../../trace/dom/node.ts'
 import type { StackFrame, TraceEvent } from '../../trace/events.ts'
 import { withoutNumbers } from '../message.ts'
 import { keywords, sharedWords } from '../words.ts'
 import { endpointOf } from './calls.ts'
-import { once, type OtherTrace, type Scene } from './scene.ts'
-import { emptyContainers, loaderOf, messagesOf } from './screen.ts'
+import { labelsIn, namesOf } from './elements.ts'
+import { elementsOf, once, type OtherTrace, type Scene } from './scene.ts'
+import { contentOf, emptyContainers, loaderOf, messagesOf } from './screen.ts'
 import { comparedIn, featureWords, pathOf, subjectWords } from './topic.ts'
 
 // Most pages log errors and lose requests that harm no test. Each such event is a suspect, and gets points for
@@ -35,12 +37,31 @@ const healthyElsewhere = once(({ options, page }) =>
   ),
 )
 
+function isBlank(scene: Scene): boolean {
+  const { root } = contentOf(scene)
+  const label = root && labelsIn(scene.page!).get(root)
+  // No more than a heading.
+  return (
+    !!label &&
+    label.length < 40 &&
+    [...walk(root)].filter(isElement).every((node) => /^(?:main|body|div|section|h[1-3])$/.test(node.name))
+  )
+}
+
+/** The words by which the page names its parts. */
+const partWords = once((scene) => {
+  const names = elementsOf(scene).filter(
+    ({ name, attributes }) => attributes.size && /^(?:div|section|aside|ul|span)$/.test(name),
+  )
+  return keywords(...new Set(names.slice(0, 2000).map(namesOf)))
+})
+
 /** Whether the page looks as if it still waits for data, or gave up on it. */
 const isStarved = once((scene) => {
   const { actual } = comparedIn(scene)
   const lacksContent = scene.isMissing || scene.says(/Not enough elements/)
   return (
-    (lacksContent && emptyContainers(scene).length > 0) ||
+    (lacksContent && (emptyContainers(scene).length > 0 || isBlank(scene))) ||
     (typeof actual === 'string' && /^[\s.…–—-]*$|unavailable|unknown|n\/a|error|undefined|NaN/i.test(actual)) ||
     !!loaderOf(scene) ||
     messagesOf(scene).some(({ isAlarm }) => isAlarm)
@@ -53,11 +74,11 @@ const NEARBY_LINES = 20
 function codeNamesSubject({ sought, options }: Scene, stack: StackFrame[] = []): boolean {
   const name = sought?.selector?.match(/[\w-]{5,}(?=["']?\]?$)/)?.[0] ?? sought?.text
   if (!name || name.length < 5) return false
-  return stack.slice(0, 4).some(({ source }) => {
-    const lines = source && options.readSource?.(source.file)?.split('\n', source.line + NEARBY_LINES)
-    return lines
-      ?.slice(Math.max(0, source!.line - NEARBY_LINES))
-      .some((line) => line.length < 500 && line.includes(name))
+  return stack.slice(0, 4).some(({ source, url, line: served }) => {
+    // Only an error's frames are mapped. A dev server serves a file under its own path, on about the same lines.
+    const { file, line: at } = source ?? { file: pathOf(url).slice(1), line: served }
+    const lines = options.readSource?.(file)?.split('\n', at + NEARBY_LINES)
+    return lines?.slice(Math.max(0, at - NEARBY_LINES)).some((line) => line.length < 500 && line.includes(name))
   })
 }
 
@@ -76,11 +97,14 @@ export function ties(scene: Scene, { entry, since, words, stack }: Suspect): num
   const named = sharedWords(words, subjectWords(scene)) || codeNamesSubject(scene, stack)
   const inFeature = sharedWords(words, featureWords(scene)) || sharedWords(words, screenWords(scene))
   const byAction = action && since >= action.t ? 2.5 : actions[0] && since >= actions[0].t ? 1.5 : 0
+  // It has a part of the page to itself, and the test was not after that part.
+  const isAside = !named && !inFeature && !byAction && !!entry.request && sharedWords(words, partWords(scene)) > 0
   const inPass = options.pass && signaturesIn(options.pass).has(signature)
   return (
     (named ? 3 : 0) +
     (inFeature ? 1.5 : 0) +
     byAction +
+    (isAside ? -1 : 0) +
     (isStarved(scene) ? 1 : 0) +
     (entry.t < (visit?.t ?? 0) ? -1 : 0) +
     (options.pass ? (inPass ? -6 : 1.5) : 0) +

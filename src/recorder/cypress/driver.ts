@@ -4,7 +4,7 @@ export interface Attributes<Shape> {
   get<Key extends keyof Shape>(key: Key): Shape[Key]
 }
 
-export type Log = Attributes<{ $el?: ArrayLike<Element> }>
+export type Log = Attributes<{ message?: string; $el?: ArrayLike<Element> }>
 
 export type Command = Attributes<{
   id: string

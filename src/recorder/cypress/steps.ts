@@ -71,7 +71,7 @@ export function recordSteps(driver: Driver, outbox: Outbox, page: PageWatch): vo
       t: now(),
       state,
       subject: elements && describe ? page.describe(elements, state === 'failed') : undefined,
-      result: isData && !elements ? toJson(withoutRepeats(name, value), MAX_RESULT) : undefined,
+      result: isData && !elements ? toJson(withoutRepeats(name, value), MAX_RESULT) : redirectsOf(command),
       aliases: command.get('next')?.get('name') === 'as' ? [String(command.get('next')!.get('args')?.[0])] : undefined,
     })
   }
@@ -119,6 +119,13 @@ export function recordSteps(driver: Driver, outbox: Outbox, page: PageWatch): vo
     outbox.send()
   })
   listen(driver, 'command:queue:end', () => outbox.send())
+}
+
+/** Cypress follows the redirects of a visit itself, so the browser never sees them. Its log lists them. */
+function redirectsOf(command: Command): { redirects: string[] } | undefined {
+  const message = command.get('name') === 'visit' && command.get('logs')?.[0]?.get('message')
+  const redirects = message ? message.split(' -> ').slice(1) : []
+  return redirects.length ? { redirects } : undefined
 }
 
 /** `cy.request` yields its body and headers several times over. */
