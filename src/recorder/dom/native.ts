@@ -63,6 +63,7 @@ const frameDocument = getter(HTMLFrameElement.prototype, 'contentDocument')
 
 export const innerWidth = getter<Window, 'innerWidth'>(window, 'innerWidth')
 export const innerHeight = getter<Window, 'innerHeight'>(window, 'innerHeight')
+export const matchMedia = method<Window, [string], MediaQueryList>(window, window.matchMedia)
 export const scrollX = getter<Window, 'scrollX'>(window, 'scrollX')
 export const scrollY = getter<Window, 'scrollY'>(window, 'scrollY')
 export const localStorageOf = getter<Window, 'localStorage'>(window, 'localStorage')

@@ -29,6 +29,7 @@ const DOCUMENT: Readers<Document> = [
   ['baseUrl', native.baseUri],
   ['width', ofWindow(native.innerWidth)],
   ['height', ofWindow(native.innerHeight)],
+  ['dark', ofWindow((view) => Number(native.matchMedia(view, '(prefers-color-scheme: dark)').matches))],
   ['scrollLeft', ofWindow(native.scrollX)],
   ['scrollTop', ofWindow(native.scrollY)],
 ]

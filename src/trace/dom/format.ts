@@ -51,6 +51,8 @@ export interface NodeProps {
   baseUrl?: string
   width?: number
   height?: number
+  /** The browser asked for a dark colour scheme. */
+  dark?: number
   /** On the top document: the id of the focused element, and whether `cssHidden` is being tracked. */
   focused?: number
   cssMeasured?: number
@@ -79,6 +81,7 @@ export const PROP_NAMES = [
   'focused',
   'cssMeasured',
   'invalid',
+  'dark',
 ] as const satisfies (keyof NodeProps)[]
 
 export type PropValue = string | number | number[]

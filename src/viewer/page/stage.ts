@@ -26,7 +26,9 @@ export class Stage {
     const isNew = this.#shown?.page.documentKey !== page.documentKey || this.#shown.assets !== assets
     const frame = isNew ? this.#newFrame() : this.#painter!.frame
     const { width, height } = viewportOf(page)
-    frame.style.cssText = `display:block;border:0;background:#fff;color-scheme:light;width:${width}px;height:${height}px`
+    // A frame's page prefers the colour scheme of its element.
+    const scheme = page.document.dark ? 'dark' : 'light'
+    frame.style.cssText = `display:block;border:0;background:Canvas;color-scheme:${scheme};width:${width}px;height:${height}px`
     if (isNew) this.#painter = new Painter(frame, page.document, scene)
     this.#shown = scene
     this.#painter!.paint(page.document, scene)

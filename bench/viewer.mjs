@@ -1,0 +1,140 @@
+// Compares drawn steps with real screenshots on the kitchen-sink pages, then times a report of 1,000 tests made of
+// those pages. It installs the kitchen sink in .cache/. Flags: --tests N, --pages N.
+import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
+import { cpus } from 'node:os'
+import { join } from 'node:path'
+import { pathToFileURL } from 'node:url'
+import { parseArgs } from 'node:util'
+import { gunzipSync } from 'node:zlib'
+import { npm } from '../scripts/setup/commands.mjs'
+import { launchBrowser } from '../test/support/browser.js'
+import { difference, realAndDrawn } from '../test/support/pixels.js'
+import { createProject, repo } from '../test/support/project.js'
+import { serve } from '../test/support/server.js'
+
+const { values: flags } = parseArgs({
+  options: { tests: { type: 'string', default: '1000' }, pages: { type: 'string', default: '100' } },
+})
+const ROUNDS = 5
+const TYPES = { html: 'text/html', css: 'text/css', js: 'text/javascript', svg: 'image/svg+xml', png: 'image/png' }
+const ACTIONS = `fill .action-email a@b.c; check '.action-checkboxes [value=checkbox1]'; select .action-select apples;
+  click .action-btn; dblclick .action-div; scroll '#scroll-vertical button'`
+const quantile = (values, share) => values.toSorted((a, b) => a - b)[Math.floor((values.length - 1) * share)]
+const spread = (values, show) => `${show(quantile(values, 0.5))} | ${show(quantile(values, 1))}`
+
+function kitchenSink() {
+  const cwd = join(repo, '.cache', 'kitchensink')
+  mkdirSync(cwd, { recursive: true })
+  const dependencies = { 'cypress-example-kitchensink': '7.0.5' }
+  writeFileSync(join(cwd, 'package.json'), JSON.stringify({ private: true, dependencies }))
+  npm(['install', '--ignore-scripts', '--no-audit', '--no-fund', '--silent'], { cwd })
+  const app = join(cwd, 'node_modules', 'cypress-example-kitchensink', 'app')
+  const files = readdirSync(app, { recursive: true }).filter((file) => statSync(join(app, file)).isFile())
+  // The policy keeps the pages from loading anything from the internet.
+  const headers = (file) => ({
+    'content-type': TYPES[file.split('.').at(-1)] ?? 'application/octet-stream',
+    'content-security-policy': "default-src 'self' data: 'unsafe-inline' 'unsafe-eval'",
+  })
+  const answer = (file) => (_, response) => response.writeHead(200, headers(file)).end(readFileSync(join(app, file)))
+  return Object.fromEntries(files.map((file) => [`/${file.replaceAll('\\', '/')}`, answer(file)]))
+}
+
+async function fidelity(project, url, pages) {
+  const cases = pages.flatMap((path) => [`open ${url}${path}`, 'scroll 700'])
+  const [drawnShares, blankShares] = [[], []]
+  for (const steps of [...cases, `open ${url}/commands/actions.html; ${ACTIONS}`]) {
+    const { real, drawn } = await realAndDrawn(project, `${steps}; wait 'new Promise((go) => setTimeout(go, 400, 1))'`)
+    drawnShares.push(difference(real, drawn))
+    blankShares.push(difference(real, { ...real, data: Buffer.alloc(real.data.length, 255) }))
+    console.error(`${(100 * drawnShares.at(-1)).toFixed(2)}% ${steps.slice(0, 70)}`)
+  }
+  const percent = (share) => `${(100 * share).toFixed(2)}%`
+  return [
+    `| Pixels that differ from a screenshot, in ${drawnShares.length} views of ${pages.length} pages | ${spread(drawnShares, percent)} |`,
+    `| The same for a white image, as a control | ${spread(blankShares, percent)} |`,
+  ]
+}
+
+/** Turns a recorded session into a run whose every test has that trace, with one in twenty failed. */
+async function multiply(project, url, count) {
+  await project.cli('do', 'close')
+  const { runId } = await project.json('do', `open ${url}/commands/actions.html; ${ACTIONS}; open ${url}/todo.html`)
+  await project.cli('stop')
+  const dir = join(project.dir, '.cyscope', 'runs', runId)
+  const record = JSON.parse(readFileSync(join(dir, 'run.json'), 'utf8'))
+  const trace = readFileSync(join(dir, 'traces', `${record.trace}.jsonl.gz`))
+  const tests = Array.from({ length: count }, (_, index) => {
+    const n = index + 1
+    writeFileSync(join(dir, 'traces', `trace${n}.jsonl.gz`), trace)
+    const error = n % 20 ? undefined : { name: 'AssertionError', message: `expected ${n} to equal 0` }
+    const result = { state: error ? 'failed' : 'passed', durationMs: 900 }
+    const attempts = [{ ...result, trace: `trace${n}`, error }]
+    return { id: `t${n}`, failure: error && `f${n / 20}`, title: ['Actions', `test ${n}`], ...result, attempts }
+  })
+  const counts = { passed: 19, failed: 1, pending: 0, skipped: 0, flaky: 0, durationMs: 18_000 }
+  const specs = Array.from({ length: Math.ceil(count / 20) }, (_, index) => ({
+    spec: `cypress/e2e/${index}.cy.js`,
+    ...counts,
+    tests: tests.slice(index * 20, index * 20 + 20),
+  }))
+  writeFileSync(join(dir, 'run.json'), JSON.stringify({ ...record, kind: 'test', trace: undefined, specs }))
+  return gunzipSync(trace).length
+}
+
+/** In the page: milliseconds from an action to the first frame drawn after `selector` matches. */
+async function timed([key, selector]) {
+  const start = key ? performance.now() : 0
+  if (key?.startsWith('#')) location.hash = key
+  else if (key) dispatchEvent(new KeyboardEvent('keydown', { key }))
+  do await new Promise(requestAnimationFrame)
+  while (!document.querySelector(selector))
+  await new Promise((resolve) => setTimeout(resolve))
+  return performance.now() - start
+}
+
+async function speed(project, url, count) {
+  const traceBytes = await multiply(project, url, count)
+  const start = performance.now()
+  const { file, bytes } = await project.json('export', 'report')
+  const seconds = ((performance.now() - start) / 1000).toFixed(1)
+  const browser = await launchBrowser()
+  const [first, opening, steps] = [[], [], []]
+  try {
+    for (let round = 0; round < ROUNDS; round++) {
+      const page = await browser.newPage({ viewport: { width: 1440, height: 900 } })
+      await page.addInitScript(`if (window === top) window.first = (${timed})([undefined, '.card'])`)
+      await page.goto(pathToFileURL(file).href)
+      first.push(await page.evaluate('first'))
+      opening.push(await page.evaluate(timed, [`#test=t${count}&step=1`, '.viewport iframe']))
+      const last = await page.locator('.steps [role=option]').count()
+      const forth = Array.from({ length: last - 1 }, (_, index) => ['ArrowRight', index + 2])
+      for (const [key, n] of [...forth, ...forth.map(([, n]) => ['ArrowLeft', last + 1 - n])]) {
+        await page.waitForTimeout(100)
+        steps.push(await page.evaluate(timed, [key, `.steps [aria-selected=true][aria-posinset="${n}"]`]))
+      }
+      await page.close()
+    }
+  } finally {
+    await browser.close()
+  }
+  const ms = (value) => `${Math.round(value)} ms`
+  return [
+    `| First screen of ${count} tests (${Math.round(traceBytes / 1e3)} kB a trace, ${Math.round(bytes / 1e6)} MB file, written in ${seconds} s) | ${spread(first, ms)} |`,
+    `| Open a test | ${spread(opening, ms)} |`,
+    `| Change step (95th percentile: ${ms(quantile(steps, 0.95))}) | ${spread(steps, ms)} |`,
+  ]
+}
+
+const routes = kitchenSink()
+const server = await serve(routes)
+const project = createProject()
+try {
+  const pages = Object.keys(routes).filter((path) => path.endsWith('.html'))
+  const rows = await fidelity(project, server.url, pages.slice(0, Number(flags.pages)))
+  rows.push(...(await speed(project, server.url, Number(flags.tests))))
+  console.log(['| Measure | Median | Worst |', '| --- | --- | --- |', ...rows].join('\n'))
+  console.log(`\n${cpus().length} × ${cpus()[0].model}, Node ${process.versions.node}`)
+} finally {
+  await project.dispose()
+  server.close()
+}

@@ -1,0 +1,28 @@
+import { readFileSync } from 'node:fs'
+import { PNG } from 'pngjs'
+
+/** Less than this in every channel is antialiasing, which no eye sees. */
+const TOLERANCE = 16
+
+export const readPng = (file) => PNG.sync.read(readFileSync(file))
+
+/** The share of pixels that differ between two images: 1 when their sizes do. */
+export function difference(a, b) {
+  if (a.width !== b.width || a.height !== b.height) return 1
+  let count = 0
+  for (let at = 0; at < a.data.length; at += 4) {
+    if ([at, at + 1, at + 2].some((index) => Math.abs(a.data[index] - b.data[index]) > TOLERANCE)) count++
+  }
+  return count / (a.width * a.height)
+}
+
+/** Runs steps in a live session, and gives the browser's own screenshot and the one drawn from the stored page. */
+export async function realAndDrawn(project, steps) {
+  const done = await project.cli('do', steps)
+  if (done.code) throw new Error(done.stdout)
+  const real = readPng((await project.json('screenshot')).file)
+  const { step } = await project.json('dom')
+  const drawn = await project.json('screenshot', '--step', String(step))
+  if (drawn.error) throw new Error(drawn.error)
+  return { real, drawn: readPng(drawn.file) }
+}
