@@ -25,14 +25,23 @@ function absolute(url: string, base: string | undefined): URL | undefined {
   return URL.canParse(url, base) ? new URL(url, base) : URL.canParse(url) ? new URL(url) : undefined
 }
 
-type Loaded = { css: string; url?: undefined } | { url: string; css?: undefined }
+interface Loaded {
+  css?: string
+  /** Of an image or a font. */
+  url?: string
+  svg?: () => Document
+}
 const blobs = new Map<string, Promise<Loaded | undefined>>()
 
 async function load({ blob, mimeType: type }: Resource): Promise<Loaded | undefined> {
   const contents = await unpack(blob)
   if (!contents) return undefined
   if (/^text\//i.test(type)) return { css: await contents.text() }
-  return { url: URL.createObjectURL(new Blob([await contents.arrayBuffer()], { type })) }
+  const file = new Blob([await contents.arrayBuffer()], { type })
+  const markup = /svg/i.test(type) && (await file.text())
+  let parsed: Document | undefined
+  const svg = markup ? () => (parsed ??= new DOMParser().parseFromString(markup, 'image/svg+xml')) : undefined
+  return { url: URL.createObjectURL(file), svg }
 }
 
 /** Points a page's URLs at the files that were kept with it. It is the file's CSP that forbids all others. */
@@ -63,6 +72,10 @@ export class Assets {
   }
 
   url = (given: string, base: string | undefined) => this.find(given, base) ?? NOTHING
+
+  svg(given: string, base: string | undefined): Document | undefined {
+    return this.files.get(absolute(given, base)?.href.split('#')[0] ?? '')?.svg?.()
+  }
 
   /** Only the candidate that the page loaded was kept. */
   srcset(given: string, base: string | undefined): string {

@@ -22,6 +22,7 @@ function valueOf(node: PageNode, name: string, value: string, assets: Assets, ba
       ? assets.url(value, base)
       : undefined
   if (!/(?:^|:)href$/.test(name)) return value
+  if (node.name === 'use' && !value.startsWith('#')) return undefined
   // A browser connects to a link's host as soon as the pointer is pressed on it, which no CSP forbids.
   return node.namespace === 'svg' && node.name !== 'a' ? assets.url(value, base) : `about:blank#${value}`
 }

@@ -2,6 +2,7 @@ import { ancestors, scriptedCss, type Page, type PageNode } from '../../trace/do
 import { FOCUS_WITHIN, FOCUSED, type Assets } from './assets.ts'
 import { safeAttributes } from './attributes.ts'
 import { attempt, createElement, setAttribute, setChildren } from './native.ts'
+import { inlineSprite, spriteUrl } from './sprites.ts'
 import { applyState, hasState, isStylesheet, sheetText } from './state.ts'
 
 /** Browsers lay out a deeper tree by recursion, and crash. */
@@ -16,7 +17,7 @@ interface Drawn {
   attributes?: PageNode['attributes']
   safe?: Map<string, string>
   children?: PageNode['children']
-  /** A text's contents, or the source of a stylesheet. */
+  /** A text's contents, or the source of a stylesheet or an icon. */
   text?: string
   hadState?: boolean
   /** On a frame. */
@@ -96,7 +97,10 @@ export class Painter {
         drawn.text = source
         continue
       }
-      if (depth > MAX_DEPTH || /^(?:script|noscript)$/.test(node.name)) continue
+      const sprite = spriteUrl(node)
+      if (sprite && drawn.text !== sprite) inlineSprite(drawn.dom as Element, sprite, scene.assets, base)
+      drawn.text = node.kind === 'element' ? sprite : drawn.text
+      if (sprite || depth > MAX_DEPTH || /^(?:script|noscript)$/.test(node.name)) continue
 
       const { inner } = node
       if (inner?.kind === 'document' && /^i?frame$/.test(node.name)) frames.push(node)

@@ -1,3 +1,4 @@
+import { useMemo } from 'preact/hooks'
 import type { Body, Headers } from '../../trace/events.ts'
 import { formatDuration, shortUrl } from '../../trace/text.ts'
 import type { RequestRow, StepRow, Trace } from '../data.ts'
@@ -57,7 +58,12 @@ function RequestDetail({ request }: { request: RequestRow }) {
 }
 
 export function NetworkPanel({ trace, step }: { trace: Trace; step?: StepRow }) {
-  const { requests, origin, end, dropped } = trace
+  const { requests, origin, dropped } = trace
+  // A failure ends with seconds of waiting, which would squeeze the waterfall.
+  const range = useMemo(() => {
+    const ends = requests.map(({ t, durationMs }) => t + (durationMs ?? trace.end - t))
+    return { start: requests[0]?.t ?? 0, end: ends.reduce((last, end) => Math.max(last, end), 0) }
+  }, [trace])
   return (
     <EventList
       label="Network"
@@ -82,8 +88,11 @@ export function NetworkPanel({ trace, step }: { trace: Trace; step?: StepRow }) 
           {!/^\d{3}$/.test(outcome) && <span class="tag">{outcome}</span>}
           <span class="muted time">{durationMs !== undefined && formatDuration(durationMs)}</span>
           <span class="waterfall" aria-hidden="true">
-            {step && <b style={spanOf(trace, step.t, step.durationMs ?? 0)} />}
-            <i class={durationMs === undefined ? 'pending' : ''} style={spanOf(trace, t, durationMs ?? end - t)} />
+            {step && <b style={spanOf(range, step.t, step.durationMs ?? 0)} />}
+            <i
+              class={durationMs === undefined ? 'pending' : ''}
+              style={spanOf(range, t, durationMs ?? range.end - t)}
+            />
           </span>
         </>
       )}

@@ -6,8 +6,8 @@ const TICKS = [0, 0.2, 0.4, 0.6, 0.8]
 /** The strip is about this many pixels wide, so more marks would only cover each other. */
 const SLOTS = 1000
 
-/** Where a stretch of time lies along the whole trace. */
-export function spanOf({ start, end }: Trace, t: number, ms: number) {
+/** Where a stretch of time lies between `start` and `end`. */
+export function spanOf({ start, end }: Pick<Trace, 'start' | 'end'>, t: number, ms: number) {
   const percent = (part: number) => `${(100 * part) / Math.max(1, end - start)}%`
   return { left: percent(t - start), width: percent(ms) }
 }

@@ -5,7 +5,8 @@ import { handleKey } from './hooks.ts'
 interface Tab {
   name: string
   count?: number
-  errors?: number
+  /** Such as `1 failed`. */
+  errors?: string | false
   show(): ComponentChildren
 }
 
@@ -37,11 +38,7 @@ export function Tabs({ label, tabs, prefer }: { label: string; tabs: (Tab | fals
           >
             {tab.name}
             {!!tab.count && <span class="count">{tab.count}</span>}
-            {!!tab.errors && (
-              <span class="count failed" title={`${tab.errors} failed`}>
-                {tab.errors}
-              </span>
-            )}
+            {!!tab.errors && <span class="count failed">{tab.errors}</span>}
           </button>
         ))}
       </div>

@@ -1,4 +1,5 @@
 import { useMemo, useState } from 'preact/hooks'
+import { plural } from '../../trace/text.ts'
 import type { Case, Cause } from '../data.ts'
 import { ConsolePanel } from './console.tsx'
 import { ErrorPanel } from './failure.tsx'
@@ -28,7 +29,8 @@ interface Props {
 export function TraceView({ trace, attempt, causes, lastPass, step: wanted, onStep }: Props) {
   const { steps, failures, log, requests } = trace
   const indexOf = (n: number | undefined) => steps.findIndex((each) => each.n === n)
-  const index = [indexOf(wanted), indexOf(failures[0]?.step), steps.length - 1].find((each) => each >= 0) ?? 0
+  const index =
+    [indexOf(wanted), indexOf(attempt.error && failures[0]?.step), steps.length - 1].find((each) => each >= 0) ?? 0
   const step = steps[index]
   const [before, setBefore] = useState(false)
   const move = (to: number) => () => steps[to] && onStep(steps[to].n)
@@ -45,7 +47,9 @@ export function TraceView({ trace, attempt, causes, lastPass, step: wanted, onSt
 
   const passed = useLoaded(lastPass?.trace, openTrace).value
   const aligned = useMemo(() => passed && alignSteps(steps, passed.steps), [passed])
-  const error = attempt.error ?? (failures.find((each) => each.step === step?.n) ?? failures[0])?.error
+  // A live session can have many failures, and the causes are of its last.
+  const error = attempt.error ?? (failures.find((each) => each.step === step?.n) ?? failures.at(-1))?.error
+  const itsCauses = attempt.error || error === failures.at(-1)?.error ? causes : undefined
   const errors = useMemo(() => log.filter(({ level }) => level === 'error').length, [log])
   const failedRequests = useMemo(() => requests.filter(({ failed }) => failed).length, [requests])
   const source =
@@ -73,7 +77,7 @@ export function TraceView({ trace, attempt, causes, lastPass, step: wanted, onSt
         <Tabs
           label="The test"
           tabs={[
-            error && { name: 'Error', show: () => <ErrorPanel error={error} causes={causes} /> },
+            error && { name: 'Error', show: () => <ErrorPanel error={error} causes={itsCauses} /> },
             (!!error?.source || steps.some(({ source }) => source)) && {
               name: 'Source',
               show: () => <SourcePanel at={source} failed={step?.state === 'failed'} />,
@@ -87,7 +91,9 @@ export function TraceView({ trace, attempt, causes, lastPass, step: wanted, onSt
               show: () => <Screenshots keys={attempt.screenshots!} />,
             },
           ]}
-          prefer={step?.state === 'failed' || (wanted === undefined && error) ? 'Error' : source ? 'Source' : 'Step'}
+          prefer={
+            step?.state === 'failed' || (wanted === undefined && attempt.error) ? 'Error' : source ? 'Source' : 'Step'
+          }
         />
         <Tabs
           label="The browser"
@@ -95,10 +101,15 @@ export function TraceView({ trace, attempt, causes, lastPass, step: wanted, onSt
             {
               name: 'Network',
               count: requests.length,
-              errors: failedRequests,
+              errors: failedRequests > 0 && `${failedRequests} failed`,
               show: () => <NetworkPanel trace={trace} step={step} />,
             },
-            { name: 'Console', count: log.length, errors, show: () => <ConsolePanel trace={trace} step={step} /> },
+            {
+              name: 'Console',
+              count: log.length,
+              errors: errors > 0 && plural(errors, 'error'),
+              show: () => <ConsolePanel trace={trace} step={step} />,
+            },
           ]}
           prefer={errors && !failedRequests ? 'Console' : 'Network'}
         />

@@ -38,7 +38,10 @@ export function viewOf(events: readonly TraceEvent[], pages: Pages): Trace {
   return {
     ...pages,
     start,
-    end: events.reduce((last, { t }) => Math.max(last, t), start),
+    end: entries.reduce(
+      (last, { t, step, request }) => Math.max(last, t + ((step ?? request)?.durationMs ?? 0)),
+      start,
+    ),
     origin,
     steps,
     log: logged.map((entry) => logRow(entry, origin)),
