@@ -2,7 +2,6 @@ import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import Ajv from 'ajv'
 import addFormats from 'ajv-formats'
-import draft6 from 'ajv/dist/refs/json-schema-draft-06.json' with { type: 'json' }
 import { unzipSync } from 'fflate'
 import harSchemas from 'har-schema'
 import { afterAll, beforeAll, expect, test } from 'vitest'
@@ -50,7 +49,7 @@ test('it has the error, its cause and the stack, and no secret', async () => {
   const files = await bundle()
   expect(Object.keys(files).sort()).toEqual(FILES)
   expect(files['summary.md']).toMatch(
-    /## Error[^]*Paid[^]*## Likely cause[^]*(?:\/api\/pay|no receipt)[^]*## Steps[^]*✗ expect/,
+    /## Error[^]*not on screen[^]*## Likely cause[^]*(?:\/api\/pay|no receipt)[^]*## Steps[^]*✗ expect text Paid/,
   )
   expect(files['errors.txt']).toMatch(/POST \S+\/api\/pay 500.*no funds[^]*TypeError: no receipt\n {4}at checkout/)
   expect(JSON.parse(files['timeline.json']).entries).toContainEqual(
@@ -66,9 +65,7 @@ test('it has the error, its cause and the stack, and no secret', async () => {
 
 test('the HAR is valid 1.2, with redirected, failed and pending requests', async () => {
   const har = JSON.parse((await bundle())['network.har'])
-  const ajv = addFormats(
-    new Ajv({ strict: false, meta: draft6, schemas: [draft6, ...Object.values(harSchemas)], validateSchema: false }),
-  )
+  const ajv = addFormats(new Ajv({ strict: false, schemas: Object.values(harSchemas), validateSchema: false }))
   ajv.validate('har.json', har)
   expect(ajv.errors).toBeNull()
   expect(ajv.validate('har.json', { log: { ...har.log, entries: [{}] } })).toBe(false)

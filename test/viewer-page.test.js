@@ -23,7 +23,7 @@ const routes = {
   '/green.png': (_, response) => response.writeHead(200, { 'content-type': 'image/png' }).end(green),
   '/files': `<!doctype html><base href="/css/"><link rel=stylesheet href=main.css><h1>Files</h1>
     <i class=tile></i><i class="tile a:focus"></i><i class="tile quoted" style="background: url(/green.png)"></i>
-    <img src=/green.png><img src=/red.svg srcset="/blue.svg 1x, /red.svg 3x">
+    <img src=/green.png><img src=/red.svg srcset="/blue.svg 1x, /unused.svg 3x">
     <picture><source media="(min-width: 9000px)" srcset=/red.svg><source srcset=/green.png><img></picture>
     <svg width=90 height=90><use href="/sprite.svg#dot"/></svg><a href=/files>link</a>
     <svg width=90 height=90><linearGradient id=g><stop stop-color=red /><stop offset=1 /></linearGradient>

@@ -4,7 +4,9 @@ import { bytesOf, MAX_FETCHED } from './bodies.ts'
 import type { Budget } from './limits.ts'
 import type { CdpSession } from './session.ts'
 
-export const RESOURCE_KINDS = new Set(['stylesheet', 'image', 'font'])
+/** A sheet of SVG icons is of the kind `other`. */
+export const isResource = ({ kind }: { kind: string }, { mimeType }: TraceEvent<'response'>) =>
+  ['stylesheet', 'image', 'font'].includes(kind) || (kind === 'other' && mimeType === 'image/svg+xml')
 
 /** Each test loads the same files again. One that the server says is unchanged is not fetched again. */
 const unchanged = new LRUCache<string, Buffer>({ maxSize: 16 * 2 ** 20, sizeCalculation: (bytes) => bytes.length + 1 })

@@ -2,7 +2,7 @@ import type { Body } from '../trace/events.ts'
 import { bytesBody, bytesOf, MAX_BODY, MAX_FETCHED } from './bodies.ts'
 import type { Exchange } from './exchange.ts'
 import type { Recording } from './recording.ts'
-import { keepResource, RESOURCE_KINDS } from './resources.ts'
+import { isResource, keepResource } from './resources.ts'
 import { optional, within } from './session.ts'
 
 /** A response that has not finished after this long may be one that the page never reads. */
@@ -76,7 +76,7 @@ export class ResponseBodies {
     if (!response || !exchange.kept) return this.#end(transfer, t)
     const { session } = this.recording
     const failed = response.status >= 400
-    if (RESOURCE_KINDS.has(request.kind) && !failed && request.from !== 'test') {
+    if (isResource(request, response) && !failed && request.from !== 'test') {
       this.recording.track(keepResource(session, budget, { requestId, url: transfer.firstUrl, size, response }))
     }
     const wanted = request.kind === 'fetch' || request.kind === 'xhr' || (failed && request.kind === 'document')

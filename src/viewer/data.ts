@@ -9,6 +9,7 @@ export interface Cause {
   side?: string
   confidence: string
   summary: string
+  step?: number
   evidence: { text: string; step?: number }[]
 }
 

@@ -4,7 +4,7 @@ import { PNG } from 'pngjs'
 /** Less than this in every channel is antialiasing, which no eye sees. */
 const TOLERANCE = 16
 
-export const readPng = (file) => PNG.sync.read(readFileSync(file))
+const readPng = (file) => PNG.sync.read(readFileSync(file))
 
 /** The share of pixels that differ between two images: 1 when their sizes do. */
 export function difference(a, b) {
@@ -20,9 +20,9 @@ export function difference(a, b) {
 export async function realAndDrawn(project, steps) {
   const done = await project.cli('do', steps)
   if (done.code) throw new Error(done.stdout)
-  const real = readPng((await project.json('screenshot')).file)
+  const real = await project.json('screenshot')
   const { step } = await project.json('dom')
   const drawn = await project.json('screenshot', '--step', String(step))
-  if (drawn.error) throw new Error(drawn.error)
-  return { real, drawn: readPng(drawn.file) }
+  if (real.drawn !== false || !drawn.drawn) throw new Error(`Not one of each: ${JSON.stringify({ real, drawn })}`)
+  return { real: readPng(real.file), drawn: readPng(drawn.file) }
 }

@@ -16,10 +16,9 @@ const MAX_FILE_BYTES = 100 * 2 ** 20
 
 interface Shot {
   png: Buffer
-  /** Where it lies, or the name for one that was just taken. */
+  /** Where it lies, or the name for one that was just drawn. */
   file: string
-  isSaved?: boolean
-  /** How it came about, when Cypress did not save it. */
+  /** Set when it was drawn from a stored page: of which step. */
   origin?: string
   /** What it shows. */
   caption?: string
@@ -27,13 +26,13 @@ interface Shot {
 
 /** Over MCP the image itself, and on the command line its file. */
 async function present(
-  { png, file, isSaved, origin, caption }: Shot,
+  { png, file, origin, caption }: Shot,
   { out, part }: ArgsOf<typeof params>,
   context: Context,
 ): Promise<Reply> {
   const { width, height } = pngSize(png)
-  const mustWrite = out || (!isSaved && context.via === 'cli')
-  const path = mustWrite ? writeOut(context, out, basename(file), png).file : isSaved ? file : undefined
+  const mustWrite = out || (origin && context.via === 'cli')
+  const path = mustWrite ? writeOut(context, out, basename(file), png).file : origin ? undefined : file
   const fitted = context.via === 'mcp' ? await fitForModel(png, part) : undefined
   const parts = fitted && fitted.parts > 1 ? `, part ${part ?? 1} of ${fitted.parts} (--part N for another)` : ''
   return {
@@ -41,7 +40,7 @@ async function present(
       `screenshot ${width}×${height}${parts}${origin ? ` · ${origin}` : ''}`,
       { data: [caption, path && shownPath(context, path)].filter(Boolean).join('\n') },
     ],
-    json: { file: path, width, height },
+    json: { file: path, width, height, drawn: !!origin },
     images: fitted && [{ base64: fitted.png.toString('base64'), mimeType: 'image/png' }],
   }
 }
@@ -51,17 +50,7 @@ function readSaved({ root }: Context, { path, test }: Saved): Shot {
   const stats = statSync(file, { throwIfNoEntry: false })
   if (!stats?.isFile()) throw new UserError('That screenshot was pruned or deleted. Run the test again.', path)
   if (stats.size > MAX_FILE_BYTES) throw new UserError('That screenshot is larger than 100 MB.', path)
-  return { png: readFileSync(file), file, isSaved: true, caption: test }
-}
-
-/** The browser of a session that is open, as it is now. */
-async function liveShot({ host }: Context, { run }: Target): Promise<Shot | undefined> {
-  if (run.kind !== 'live' || run.state !== 'running' || run.pid !== process.pid) return undefined
-  const { LiveSessions } = await import('../../live/sessions.ts')
-  const base64 = await host.use(LiveSessions).ofRun(run.runId)?.driver.screenshot()
-  return base64
-    ? { png: Buffer.from(base64, 'base64'), file: `${run.runId}-now.png`, origin: `${run.runId} live` }
-    : undefined
+  return { png: readFileSync(file), file, caption: test }
 }
 
 async function drawnShot(context: Context, target: Target, step: number | undefined): Promise<Shot> {
@@ -82,7 +71,7 @@ async function shotOf(context: Context, args: ArgsOf<typeof params>): Promise<Sh
   if (args.step !== undefined) return drawnShot(context, target, args.step)
   const saved = savedFor(context, target)
   if (saved) return readSaved(context, saved)
-  return (await liveShot(context, target)) ?? drawnShot(context, target, undefined)
+  return (await screenshotIfLive(context.host, target.run)) ?? drawnShot(context, target, undefined)
 }
 
 const handler: Handler<typeof params> = async (args, context) => {
@@ -97,8 +86,6 @@ const handler: Handler<typeof params> = async (args, context) => {
     const parts = [`${saved.length} saved`, { data: listing(saved) }, 'more   screenshot --name PATH']
     return { parts: saved.length ? parts : [none], json: { screenshots: saved } }
   }
-  const now = !name && (await screenshotIfLive(context.host, resolveTarget(context.store, args).run))
-  if (now) return present(now, args, context)
   const shot = name ? readSaved(context, await oneSaved(context, target, name)) : await shotOf(context, args)
   return present(shot, args, context)
 }

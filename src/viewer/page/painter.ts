@@ -51,7 +51,8 @@ export class Painter {
     this.doc = frame.contentDocument!
     this.#view = frame.contentWindow as Window & typeof globalThis
     // Only the parser can choose between quirks and standards mode.
-    const doctype = root.children.find(({ kind }) => kind === 'doctype')?.text.replace(/[<>]/g, '')
+    const declared = root.children.find(({ kind }) => kind === 'doctype')?.text.replace(/[<>]/g, '')
+    const doctype = root.url === 'about:srcdoc' ? 'html' : declared
     const { open, write, close } = Document.prototype
     Reflect.apply(open, this.doc, [])
     write.call(this.doc, doctype ? `<!DOCTYPE ${doctype}>` : '')

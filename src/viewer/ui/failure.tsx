@@ -30,17 +30,17 @@ const Prose = ({ text }: { text: string }) => (
 function Causes({ causes = [], link }: { causes?: Cause[]; link?: (step: number) => string }) {
   return (
     <>
-      {causes.map(({ side, confidence, summary, evidence }, index) => (
+      {causes.map(({ side, confidence, summary, step, evidence }, index) => (
         <div class="cause">
           <span class="tag" title={`${confidence} confidence`}>
             {[index ? 'Also' : confidence === 'low' ? 'Possible cause' : 'Cause', side].filter(Boolean).join(' · ')}
           </span>
           <div>
-            <Prose text={summary} />
+            <Prose text={summary} /> {link && !!step && <a href={link(step)}>Go there</a>}
             {link &&
               evidence.map(({ text, step }) => (
                 <p class="muted">
-                  <Prose text={text} /> {!!step && <a href={link(step)}>step {step}</a>}
+                  <Prose text={text} /> {!!step && <a href={link(step)}>Go there</a>}
                 </p>
               ))}
           </div>

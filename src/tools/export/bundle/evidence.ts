@@ -56,7 +56,7 @@ export async function gather(args: ArgsOf<typeof params>, { store, host, env }: 
     entries,
     window: redactor.text(given.map(([name, value]) => `${flagOf(name)} ${value}`).join(' ')),
     error: known ?? (failure?.type === 'failure' ? failure.error : undefined),
-    causes: redactor.data(await causesOf(store, stored)),
+    causes: known || failure ? redactor.data(causesOf(store, stored)) : [],
     page: shown?.url,
     viewport: shown && viewportOf(shown),
   }

@@ -1,6 +1,6 @@
 import { basename } from 'node:path'
 import type { Store } from '../../../store/store.ts'
-import { resolveTarget, type Target } from '../../../store/target.ts'
+import { resolveTarget } from '../../../store/target.ts'
 import { plural } from '../../../trace/text.ts'
 import { totals, type RunRecord, type SpecResult, type TestResult } from '../../../trace/run.ts'
 import type { Case, Report } from '../../../viewer/data.ts'
@@ -78,9 +78,7 @@ export async function buildReport(
       attempt.missing = hasRoom ? 'Its trace was pruned or is damaged.' : 'Its trace was left out of a full report.'
       leftOut.traces++
     }
-    if (!spec) continue
-    const target: Target = { run, spec, test, ref: shown.id }
-    const { lastPass, ...found } = await insights.of(target)
+    const { lastPass, ...found } = insights.of({ run, spec, test })
     Object.assign(shown, found)
     const trace = hasRoom && lastPass && contents.addTrace(lastPass)
     if (trace) shown.lastPass = { runId: lastPass.run.runId, startedAt: lastPass.run.startedAt, trace }

@@ -1,46 +1,54 @@
+import { changesIn } from '../../../diagnose/across/history.ts'
+import { diagnoseStored, type Failure } from '../../../diagnose/stored.ts'
+import { passingAttempt } from '../../../store/history.ts'
 import { runNumber } from '../../../store/layout.ts'
-import type { LastPass, Store } from '../../../store/store.ts'
-import type { Target } from '../../../store/target.ts'
-import type { HistoryEntry } from '../../../store/history.ts'
-import { testKey, type RunRecord } from '../../../trace/run.ts'
+import type { Store } from '../../../store/store.ts'
+import { testKey, type RunRecord, type TestResult } from '../../../trace/run.ts'
 import type { Case, Cause } from '../../../viewer/data.ts'
 
 const HISTORY_SHOWN = 12
 
-export const causesOf = async (_store: Store, _target: Target): Promise<Cause[]> => []
+export const causesOf = (store: Store, failure: Failure): Cause[] =>
+  diagnoseStored(store, failure)
+    .filter(({ category }) => category !== 'unknown')
+    .map(({ side, confidence, summary, evidence }) => ({
+      side,
+      confidence,
+      summary,
+      evidence: evidence.flatMap(({ text, step }) => (text === summary ? [] : { text, step })),
+      step: evidence.find(({ text }) => text === summary)?.step,
+    }))
 
-/** What the store knows of a test beyond its result. */
+/** What the store knows of a run's tests beyond their results. */
 export class Insights {
-  readonly #histories: Map<string, HistoryEntry[]>
+  readonly #changes: Map<TestResult, Case['change']>
 
   constructor(
     private readonly store: Store,
-    private readonly run: RunRecord,
+    run: RunRecord,
   ) {
-    this.#histories = store.histories()
+    const { newlyFailing, fixed } = changesIn(store, run)
+    this.#changes = new Map([
+      ...newlyFailing.map((test) => [test, 'new'] as const),
+      ...fixed.map((test) => [test, 'fixed'] as const),
+    ])
   }
 
-  async of({ spec, test }: Target): Promise<Pick<Case, 'causes' | 'change' | 'history'> & { lastPass?: LastPass }> {
-    if (!test) return {}
-    const { runId } = this.run
-    const key = testKey(spec!.spec, test)
-    const earlier = (this.#histories.get(key) ?? []).filter((entry) => runNumber(entry.runId) < runNumber(runId))
-    const before = earlier.find(({ state }) => state === 'passed' || state === 'failed')?.state
-    const changes: Record<string, Case['change']> = {
-      'passed failed': 'new',
-      'failed failed': 'still',
-      'failed passed': 'fixed',
-    }
-    const change = changes[`${before} ${test.state}`]
+  of(target: Failure): Pick<Case, 'causes' | 'change' | 'history'> & { lastPass?: Failure } {
+    const { run, spec, test } = target
+    // A spec's own error says all that there is to say.
+    if (!spec || !test) return { causes: spec ? undefined : causesOf(this.store, target) }
+    const change = this.#changes.get(test)
     if (!test.failure) return { change }
-    const history = [{ ...test, runId }, ...earlier]
-      .slice(0, HISTORY_SHOWN)
-      .map((entry) => ({ runId: entry.runId, state: entry.flaky ? 'flaky' : entry.state }))
-    // A flaky test is best compared with its own attempt that passed.
+    const key = testKey(spec.spec, test)
+    const earlier = this.store.history(key).filter(({ runId }) => runNumber(runId) < runNumber(run.runId))
+    const history = [{ ...test, runId: run.runId }, ...earlier].slice(0, HISTORY_SHOWN).reverse()
+    const retry = passingAttempt(test)
     return {
-      change,
-      history: history.reverse(),
-      lastPass: this.store.lastPass(key, test.flaky ? `r${runNumber(runId) + 1}` : runId),
+      causes: causesOf(this.store, target),
+      change: change ?? (test.state === 'failed' && earlier[0]?.state === 'failed' ? 'still' : undefined),
+      history: history.map(({ runId, state, flaky }) => ({ runId, state: flaky ? 'flaky' : state })),
+      lastPass: retry ? { ...target, attempt: retry } : this.store.lastPass(key, run.runId),
     }
   }
 }
