@@ -1,48 +1,64 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { optional } from '../cdp/session.ts'
-import { isApiCall } from '../steps/describe.ts'
-import type { Activity, RequestSummary, Step } from '../steps/step.ts'
+import type { Activity, Step } from '../steps/step.ts'
 import type { Browser } from './browser.ts'
-import { fieldsOf, usable, type Attempt, type Move } from './move.ts'
+import { fieldsOf, usable, type Attempt, type ControlMove, type Move } from './move.ts'
 import type { Control, View } from './page/api.ts'
 import { isDoubtful, isRiskyControl } from './safety.ts'
-import { isOwn, routeOf } from './urls.ts'
-import { isTyped, validValue } from './values.ts'
+import { isToggle, isTyped, MADE_UP_SECRET, validValue } from './values.ts'
+import { MARK, SETTLE_MS, Watcher } from './watcher.ts'
 
-const MARK = 'move'
-const SETTLE_MS = 1000
 const LOAD_MS = 30_000
-const POLL_MS = 100
-const HURRY_ROUNDS = 4
-const LONG_POLL = /poll|stream|events|subscribe|socket|sockjs|hmr|\bsse\b|\bwait\b|watch|listen/i
+const FILL_PASSES = 3
 const NOTHING: Activity = { requests: [], errors: [], notices: [], ignored: 0, unlisted: 0 }
 
-export const isHanging = (request: RequestSummary, origin: string) =>
-  request.open && isApiCall(request) && isOwn(request.url, origin) && !LONG_POLL.test(request.url)
-
-function stepFor({ field }: Control, target: string, value: string): Step {
+function stepFor({ field }: Control, target: string, value: string, secret = MADE_UP_SECRET): Step {
   if (field!.type === 'select') return { verb: 'select', args: [target, value] }
-  if (/^(?:checkbox|radio)$/.test(field!.type)) return { verb: value ? 'check' : 'uncheck', args: [target] }
-  return { verb: 'fill', args: [target, value] }
+  if (isToggle(field!)) return { verb: value ? 'check' : 'uncheck', args: [target] }
+  return { verb: 'fill', args: [target, value], env: { [secret.variable]: secret.value } }
 }
 
-/** Makes moves in the browser, and waits for all that they cause. */
+/** Makes moves in the browser. */
 export class Actor {
   /** The page as it was last seen. */
   view?: View
-  /** How long a spinner or an open request is given. */
-  patienceMs = 6000
-  /** The slowest answer that came. */
-  slowestMs = 0
-  /** Whether timers are run early, or waited for. */
-  hurries = true
-  /** What has been waited for in vain once is not waited for again. */
-  readonly #endless = new Set<string>()
+  readonly watcher: Watcher
   readonly #stamp = String(Date.now() % 1e5)
+  /** What was typed into each field, which is not the app's own value when it is still there. */
+  readonly #typed = new Map<string, string>()
+  /** The buttons that take away a banner which covers a fresh page. */
+  readonly #dismissers: Control[] = []
+  #isFresh = false
+  #form?: { key: string; view?: View }
 
-  constructor(readonly browser: Browser) {}
+  constructor(readonly browser: Browser) {
+    this.watcher = new Watcher(browser)
+  }
 
+  /** Gets a banner out of the way first, if it knows how. */
   async make(move: Move, waitMs = 0): Promise<Attempt> {
+    const isCovered = move.control && usable(this.view, move.control, true)?.covered === 'layer'
+    const dismisser = isCovered && this.#dismissers.find((control) => usable(this.view, control))
+    const first = dismisser ? (await this.#make({ control: dismisser }, 0)).steps : []
+    const attempt = await this.#make(move, waitMs)
+    // A complaint about a wrong value may still stand when the next one is sent.
+    if (move.control?.key !== this.#form?.key)
+      this.#form = move.control?.form && { key: move.control.key, view: attempt.before }
+    attempt.untouched = this.#form?.view
+    const isFreed = (control: Control) => control.covered === 'layer' && usable(this.view, control)
+    if (
+      this.#isFresh &&
+      move.control &&
+      !dismisser &&
+      !usable(this.view, move.control) &&
+      attempt.before?.controls.some(isFreed)
+    )
+      this.#dismissers.push(move.control)
+    this.#isFresh = !!move.open
+    return { ...attempt, steps: [...first, ...attempt.steps] }
+  }
+
+  async #make(move: Move, waitMs: number): Promise<Attempt> {
     const { browser } = this
     const { guard, driver } = browser
     const began = performance.now()
@@ -50,13 +66,13 @@ export class Actor {
     const attempt: Attempt = { ...blank, move, before: this.view, activity: NOTHING, prompt: NOTHING }
     driver.mark(MARK)
     guard.take()
-    if (move.control && isDoubtful(move.control, guard.allowed)) guard.mode = 'careful'
+    if (move.control && guard.mode === 'usual' && isDoubtful(move.control, guard.allowed)) guard.mode = 'careful'
     try {
       if (move.control) await this.#use(move, attempt)
       else await this.#run(attempt, { verb: 'open', args: [move.open] })
       if (move.open && move.scrolls && !attempt.failure) await this.#run(attempt, { verb: 'scroll', args: ['bottom'] })
       if (waitMs) await sleep(waitMs, undefined, { signal: browser.options.signal })
-      await this.#watch(attempt)
+      await this.watcher.watch(attempt)
     } finally {
       if (guard.mode === 'careful') guard.mode = 'usual'
     }
@@ -78,101 +94,64 @@ export class Actor {
     return this.#run(attempt, step(now), step(stable), settleMs)
   }
 
-  async #use(move: Move & { control: Control }, attempt: Attempt): Promise<unknown> {
-    const { browser } = this
+  async #use(move: ControlMove, attempt: Attempt): Promise<unknown> {
     let control = usable(this.view, move.control, true)
     if (control && (control.form || move.fillsAll)) control = await this.#fill(move, attempt)
     if (!control || control.disabled) return (attempt.failure = control ? 'it is disabled' : 'it is not on the page')
-    await browser.scout('begin')
+    if (attempt.steps.length > 0) attempt.filled = await this.browser.driver.activity(MARK)
+    await this.browser.scout('begin')
     const { field, href, opensApart } = control
     if (opensApart) return this.#run(attempt, { verb: 'open', args: [href!] })
-    if (!field || /^(?:checkbox|radio)$/.test(field.type))
-      return this.#on(attempt, control, (target) => ({ verb: 'click', args: [target] }))
+    if (!field || isToggle(field)) return this.#on(attempt, control, (target) => ({ verb: 'click', args: [target] }))
     const value = move.value ?? validValue(field, this.#stamp)
     attempt.sent.push({ control, value })
     const isFilled = await this.#on(attempt, control, (target) => stepFor(control, target, value))
-    if (isFilled && isTyped(field) && field.type !== 'textarea')
-      await this.#run(attempt, { verb: 'press', args: ['Enter'] })
+    if (!isFilled || !isTyped(field) || field.type === 'textarea') return
+    attempt.filled = await this.browser.driver.activity(MARK)
+    await this.#run(attempt, { verb: 'press', args: ['Enter'] })
   }
 
   /** Gives the button as it is afterwards. A choice can bring up more fields, so it looks again. */
-  async #fill({ control: button, wrong, fillsAll, credentials }: Move & { control: Control }, attempt: Attempt) {
+  async #fill(move: ControlMove, attempt: Attempt) {
     const done = new Set<string>()
-    for (let pass = 0; pass < 3; pass++) {
+    for (let pass = 0; pass < FILL_PASSES; pass++) {
       const { view } = this
-      const now = usable(view, button, true)
-      if (!now) return undefined
-      const all = fillsAll
+      const button = usable(view, move.control, true)
+      if (!button) return undefined
+      const all = move.fillsAll
         ? view!.controls.filter(({ field, disabled, covered }) => field && !disabled && !covered)
-        : fieldsOf(now, view)
-      const left = all.filter(({ key, field }) => !done.has(field!.group || key))
-      if (left.length === 0) return now
-      for (const control of left) {
-        const field = control.field!
-        if (done.has(field.group || control.key)) continue
-        done.add(field.group || control.key)
-        const isChosen = field.group && all.some((each) => each.field!.group === field.group && each.field!.value)
-        if ((isChosen && !fillsAll) || isRiskyControl(control, [], this.browser.guard.allowed)) continue
-        const isWrong = wrong && (wrong.field ? wrong.field === control.key : isTyped(field))
-        const keeps = !fillsAll && field.value && field.valid && !this.#typed.has(`${control.key} ${field.value}`)
-        const secret = isTyped(field) ? credentials?.[field.type === 'password' ? 'password' : 'user'] : undefined
-        const value = secret?.value ?? (isWrong ? wrong.value : keeps ? field.value : validValue(field, this.#stamp))
-        const env = secret && { [secret.variable]: value }
-        if (isWrong) this.#typed.add(`${control.key} ${value}`)
-        attempt.sent.push({ control, value })
-        const step = (target: string) => ({ ...stepFor(control, target, value), env })
-        if (value !== field.value) await this.#on(attempt, control, step, isTyped(field) ? 0 : undefined)
-        // It is there from an earlier try, and the flow needs it all the same.
-        else if (this.#typed.has(`${control.key}=${value}`))
-          attempt.steps.push(step((await this.browser.targetOf(control)).stable))
-        if (value !== field.value) this.#typed.add(`${control.key}=${value}`)
+        : fieldsOf(button, view)
+      const before = done.size
+      for (const control of all) {
+        const { group } = control.field!
+        if (done.has(group || control.key)) continue
+        done.add(group || control.key)
+        const chosen = group && all.find(({ field }) => field!.group === group && field!.value)
+        if (!isRiskyControl(control, [], this.browser.guard.allowed))
+          await this.#fillOne(chosen || control, move, attempt)
       }
+      if (done.size === before) break
+      if (attempt.steps.length > 0) await this.browser.scout('blur')
       await optional(this.browser.driver.settle(MARK, SETTLE_MS))
       this.view = await this.browser.look()
     }
-    return usable(this.view, button, true)
+    return usable(this.view, move.control, true)
   }
-  /** Wrong values, which must not be taken for the app's own when they are still in their fields. */
-  readonly #typed = new Set<string>()
 
-  async #watch(attempt: Attempt): Promise<void> {
-    const { browser } = this
-    const { driver, guard } = browser
-    attempt.popups = await browser.closePopups()
-    const read = async () => {
-      const view = await browser.look()
-      attempt.activity = await driver.activity(MARK)
-      const open = attempt.activity.requests.filter((request) => isHanging(request, guard.origin))
-      return { view, open: open.map(({ url }) => routeOf(url)) }
+  async #fillOne(control: Control, { wrong, fillsAll, credentials }: ControlMove, attempt: Attempt): Promise<void> {
+    const field = control.field!
+    const isOurs = this.#typed.get(control.key) === field.value
+    const isWrong = wrong && (wrong.field ? wrong.field === control.key : isTyped(field))
+    const keeps = field.value && field.valid && !fillsAll && !(isOurs && isTyped(field))
+    const secret = isTyped(field) ? credentials?.[field.type === 'password' ? 'password' : 'user'] : undefined
+    const value = secret?.value ?? (isWrong ? wrong.value : keeps ? field.value : validValue(field, this.#stamp))
+    const step = (target: string) => stepFor(control, target, value, secret)
+    attempt.sent.push({ control, value })
+    if (value !== field.value) {
+      this.#typed.set(control.key, value)
+      await this.#on(attempt, control, step, isTyped(field) ? 0 : undefined)
     }
-    const began = Date.now()
-    let { view, open } = await read()
-    attempt.prompt = attempt.activity
-    for (let round = 0; view;) {
-      // A timer may be the limit on a request, so it runs early only when none is open.
-      if (this.hurries && open.length === 0 && view.timers > 0 && round++ < HURRY_ROUNDS) {
-        attempt.views.push(view)
-        attempt.hurriedMs = (await browser.scout('hurry')) ?? attempt.hurriedMs
-        await optional(driver.settle(MARK, SETTLE_MS))
-      } else {
-        const { spinner, blank } = view.screen
-        const shown = spinner ? `${spinner.where} ${spinner.text}` : blank && view.isHtml && 'blank'
-        const awaited = [...open, ...(shown && !guard.isHolding ? [`${routeOf(view.url)} ${shown}`] : [])]
-        if (awaited.length === 0) break
-        const limit = open.length > 0 || spinner ? this.patienceMs : this.patienceMs / 4
-        if (Date.now() - began > limit || awaited.every((each) => this.#endless.has(each))) {
-          for (const each of awaited) this.#endless.add(each)
-          attempt.waitedMs = limit
-          break
-        }
-        await browser.scout('revealSpinner')
-        await sleep(POLL_MS, undefined, { signal: browser.options.signal })
-      }
-      ;({ view, open } = await read())
-      if (!attempt.hurriedMs) attempt.prompt = attempt.activity
-    }
-    if (!attempt.waitedMs) this.slowestMs = Math.max(this.slowestMs, Date.now() - began)
-    if (view) attempt.views.push(view)
-    else attempt.views.length = 0
+    // It is there from an earlier try, and the flow needs it all the same.
+    else if (isOurs && value) attempt.steps.push(step((await this.browser.targetOf(control)).stable))
   }
 }

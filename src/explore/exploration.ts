@@ -52,7 +52,8 @@ export class Exploration {
     const origin = originOf(request.url)
     const memory = recall(store, origin)
     const actor = new Actor(browser)
-    actor.patienceMs = Math.min(Math.max(actor.patienceMs, 2 * (memory?.slowestMs ?? 0)), MAX_PATIENCE_MS)
+    const { watcher } = actor
+    watcher.patienceMs = Math.min(Math.max(watcher.patienceMs, 2 * (memory?.slowestMs ?? 0)), MAX_PATIENCE_MS)
     if (credentials.password) redactor.learn(credentials.password.value, 'typed')
     try {
       await (mode === 'list' ? this.#list(actor) : this.#explore(actor))
@@ -68,7 +69,8 @@ export class Exploration {
         const variables = credentials.password
           ? { user: credentials.user?.variable, password: credentials.password.variable }
           : memory?.variables
-        if (report.routes.size > 0) remember(store, redactor, origin, report, { slowestMs: actor.slowestMs, variables })
+        if (report.routes.size > 0)
+          remember(store, redactor, origin, report, { slowestMs: watcher.slowestMs, variables })
         browser.session.log.run.record.exploration = this.stored()
       }
       await browser.close()

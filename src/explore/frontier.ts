@@ -1,5 +1,5 @@
 import { originOf } from '../steps/describe.ts'
-import { fieldsOf, usable, type Move } from './move.ts'
+import { fieldsOf, usable, type ControlMove, type Move } from './move.ts'
 import type { Control, View } from './page/api.ts'
 import { isRiskyControl, type Allowed } from './safety.ts'
 import { pageOf, routeOf } from './urls.ts'
@@ -15,7 +15,7 @@ const MAX_OPTIONS = 6
 const CLOSES = /^(?:close|cancel|dismiss|back|hide|no\b|[×✕✖x]$)/i
 
 export interface Task {
-  move: Move & { control: Control }
+  move: ControlMove
   url: string
   /** The shortest way to it, which starts by opening a page. `chain` is the way that it was found, link by link. */
   path: Move[]

@@ -135,7 +135,9 @@ export class Login {
       const page = pageOf(actor.view!.url)
       const attempt = await actor.make({ control, credentials })
       if (!actor.view || loginButton(actor.view)) {
-        const said = [...complaintsOf(attempt), ...faultLines(attempt.activity, page)].join('\n')
+        const said = [attempt.failure ?? [], ...complaintsOf(attempt), ...faultLines(attempt.activity, page)]
+          .flat()
+          .join('\n')
         throw new UserError('The login failed. Check the user and the password.', said || undefined)
       }
       if (page !== pageOf(actor.view.url)) this.#page ??= page

@@ -37,6 +37,8 @@ export type Move =
       open?: never
     }
 
+export type ControlMove = Move & { control: Control }
+
 /** A move and all that came of it. */
 export interface Attempt {
   move: Move
@@ -46,9 +48,13 @@ export interface Attempt {
   step?: number
   failure?: string
   before?: View
+  /** The page before its form was first sent. */
+  untouched?: View
   /** When it had settled, then after each round of timers. Empty when no page is left to look at. */
   views: View[]
   activity: Activity
+  /** The part of it that came before the last step, while fields were filled. */
+  filled?: Activity
   held: Held[]
   popups: string[]
   /** The fields that were sent, with their values. */

@@ -2,7 +2,7 @@ import type { Step } from '../steps/step.ts'
 import type { Task } from './frontier.ts'
 import { effectsOf } from './judge/effects.ts'
 import { judge } from './judge/judge.ts'
-import { step, type Setting, type Symptom } from './judge/symptom.ts'
+import { SINCE_START, step, type Setting, type Symptom } from './judge/symptom.ts'
 import { usable, type Attempt, type Move } from './move.ts'
 import { pageOf, routeOf } from './urls.ts'
 import type { Walker } from './walker.ts'
@@ -32,6 +32,8 @@ export interface Proof {
 
 export function flowOf({ symptom, attempts }: Proof): Step[] {
   const steps = attempts.flatMap((attempt) => attempt.steps)
+  if (symptom.checks.some(({ flags }) => flags?.since))
+    steps.splice(-attempts.at(-1)!.steps.length, 0, step('mark', SINCE_START.since))
   return [...steps.slice(0, -1), ...(symptom.setup ?? []), ...steps.slice(-1), ...symptom.checks]
 }
 
@@ -93,9 +95,9 @@ export class Prover {
   /** A timer that was run early may have caused the error itself. */
   async #inRealTime(proof: Proof, parts: Move[][], { hurriedMs }: Attempt): Promise<Proof | undefined> {
     if (!proof.symptom.checks.some(({ verb }) => verb === 'wait')) return proof
-    const { actor } = this.walker
-    actor.hurries = false
-    const attempts = await this.#replay(parts, hurriedMs + 300).finally(() => (actor.hurries = true))
+    const { watcher } = this.walker.actor
+    watcher.hurries = false
+    const attempts = await this.#replay(parts, hurriedMs + 300).finally(() => (watcher.hurries = true))
     return attempts &&
       judge(attempts.at(-1)!, this.setting).some(({ signature }) => signature === proof.symptom.signature)
       ? proof

@@ -1,5 +1,6 @@
 import type { Control } from './page/api.ts'
 import { pathOf } from './urls.ts'
+import { isToggle } from './values.ts'
 
 export interface Allowed {
   /** Requests that change data may go to a host that is not local. */
@@ -37,7 +38,7 @@ export const isRiskyUrl = (url: string, allowed: Allowed) => isRisky(pathOf(url)
 /** Whether a control logs out, deletes, pays or the like, by its name, its markup, its dialog or its fields. */
 export function isRiskyControl(control: Control, fields: Control[], allowed: Allowed): boolean {
   const { name, hints, href, context, field } = control
-  if (field && !/^(?:checkbox|radio)$/.test(field.type)) return isSkipped(name, allowed)
+  if (field && !isToggle(field)) return isSkipped(name, allowed)
   const confirms = /^(?:yes|ok|confirm|continue|proceed|i.m sure)\b/i.test(name)
   const asksTooMuch = fields.some((each) =>
     /\b(?:cc-|card ?number|cvc|cvv|iban|(?:current|old)[ -]password)/.test(each.field!.words),

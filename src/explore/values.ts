@@ -1,3 +1,4 @@
+import { isSensitiveName } from '../trace/sensitive.ts'
 import type { Control, Field } from './page/api.ts'
 
 /** A value that a form should refuse. `declared` when the field's own markup or name says so. */
@@ -9,10 +10,14 @@ export interface Wrong {
   declared: boolean
 }
 
+/** What a password field holds is redacted, so a flow refers to it by a variable. */
+export const MADE_UP_SECRET = { value: 'Made-up-Pa55!', variable: 'CYSCOPE_NEW_PASSWORD' }
+
 export const isEmail = ({ type, words }: Field) =>
   type === 'email' || (type === 'text' && /\be-?mail\b/.test(words) && !/user|subject|\bor\b|search/.test(words))
 const isAmount = ({ type, words }: Field) =>
   /^(?:number|text)$/.test(type) && /\b(?:qty|quantity|age|price|guests|seats|tickets|people)\b/.test(words)
+export const isToggle = ({ type }: Field) => type === 'checkbox' || type === 'radio'
 export const isTyped = ({ type }: Field) => !/^(?:select|checkbox|radio|range|color)$/.test(type)
 
 /** For fields whose right values only the app knows. */
@@ -84,7 +89,7 @@ function dateFor({ type, words, rules: { min, max } }: Field): string {
 function textFor(field: Field, stamp: string): string {
   const { type, words } = field
   if (isEmail(field)) return `casey${stamp}@example.com`
-  if (type === 'password') return 'Made-up-Pa55!'
+  if (type === 'password' || isSensitiveName(words)) return MADE_UP_SECRET.value
   if (/user ?name|login|handle/.test(words)) return `casey${stamp}`
   if (type === 'textarea') return 'A short note that was written to try this form out.'
   return BY_WORDS.find(([pattern]) => pattern.test(`${words} ${type}`))?.[1] ?? 'Sample text'
@@ -95,7 +100,7 @@ export function validValue(field: Field, stamp: string): string {
   const { type, rules, options = [], placeholder } = field
   if (type === 'select')
     return options.find((option) => option !== field.value && !/^(?:-|select|choose|pick)/i.test(option)) ?? field.value
-  if (type === 'checkbox' || type === 'radio') return 'on'
+  if (isToggle(field)) return 'on'
   if (type === 'color') return '#336699'
   if (type === 'number' || type === 'range') return numberFor(field)
   if (/^(?:date|time|month|week)/.test(type)) return dateFor(field)
@@ -127,7 +132,12 @@ function wrongsOf({ key, name, label, field }: Control, isChecked: boolean): Wro
   )
   add(Number(rules.minlength) > 1, true, 'x', `"x", shorter than ${rules.minlength}`)
   add(!fitsPattern('?', rules.pattern), true, '?', '"?", which breaks its pattern')
-  add(type === 'password' && /confirm|repeat|again|retype/.test(words), false, 'Another-Pa55!', 'not matching')
+  add(
+    type === 'password' && /confirm|repeat|again|retype/.test(words),
+    false,
+    `${MADE_UP_SECRET.value}x`,
+    'not matching',
+  )
   add(required && (isTyped(field!) || type === 'checkbox'), !name.includes('*'), '', 'left empty though required')
   return wrongs
 }

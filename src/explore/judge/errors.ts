@@ -3,7 +3,7 @@ import type { PageError } from '../../steps/step.ts'
 import type { Attempt } from '../move.ts'
 import { isOwn } from '../urls.ts'
 import { refusalsIn } from './requests.ts'
-import { step, wasHeld, withoutNumbers, type Setting, type Symptom } from './symptom.ts'
+import { SINCE_START, step, wasHeld, withoutNumbers, type Setting, type Symptom } from './symptom.ts'
 
 /** The browser's own remarks, and what only an unattended browser runs into. */
 const HARMLESS =
@@ -34,14 +34,15 @@ export function errorSymptoms(attempt: Attempt, setting: Setting): Symptom[] {
     .filter((error) => !isExpected(error))
     .map((error) => {
       const isLate = !prompt.errors.some(({ text }) => text === error.text)
+      const isEarly = attempt.filled?.errors.some(({ text }) => text === error.text)
       return {
         kind: error.kind !== 'exception' ? 'console-error' : error.rejection ? 'rejection' : 'exception',
-        signature: `${withoutNumbers(error.text.split('\n')[0]!)} ${error.at?.replace(/^.*\/\d+(?=:)|\?[^:]*/, '') ?? ''}`,
+        signature: `${withoutNumbers(error.text.split('\n')[0]!)} ${error.at?.split(':').at(-1) ?? ''}`,
         evidence: errorLine(error),
         // Nothing tells when an error has not come.
         checks: [
           ...(isLate ? [step('wait', String(Math.ceil(hurriedMs / 100) * 100 + 300))] : []),
-          step('expect no-errors'),
+          { ...step('expect no-errors'), flags: isEarly ? SINCE_START : undefined },
         ],
         needsProof: isLate,
       }

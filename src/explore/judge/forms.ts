@@ -88,7 +88,7 @@ function rejectsValid(attempt: Attempt): Symptom | undefined {
   const answers = activity.requests.flatMap(({ failed, answer, status }) =>
     failed && answer && (status === 400 || status === 422) ? answer : [],
   )
-  const complaints = complaintsOf(attempt)
+  const complaints = complaintsOf({ ...attempt, before: attempt.untouched })
   for (const complaint of [...complaints, ...answers]) {
     const lower = complaint.toLowerCase()
     const belied = sent.find(({ control: { field, name }, value }) => {

@@ -1,11 +1,11 @@
 import { isApiCall, requestLine } from '../../steps/describe.ts'
 import type { RequestSummary } from '../../steps/step.ts'
 import { clip } from '../../store/timeline/text.ts'
-import { isHanging } from '../actor.ts'
+import { isHanging } from '../watcher.ts'
 import type { Attempt } from '../move.ts'
 import { isOwn, NOISE, pathOf, routeOf } from '../urls.ts'
 import { isLookup } from '../values.ts'
-import { step, type Kind, type Setting, type Symptom } from './symptom.ts'
+import { SINCE_START, step, type Kind, type Setting, type Symptom } from './symptom.ts'
 
 /** What a browser asks for by itself. */
 const UNASKED = /favicon|apple-touch-icon|\.map$|\/\.well-known\//
@@ -75,9 +75,11 @@ export function requestSymptoms(attempt: Attempt, setting: Setting): Symptom[] {
   const symptoms = faulty.map((request): Symptom => {
     const kind = kindOf(request, attempt)
     const isLate = !prompt.requests.some(({ url }) => url === request.url)
+    const isEarly = attempt.filled?.requests.some(({ url }) => url === request.url)
     const isWrong = move.control && move.wrong
     // `verify` fails on any fault, so it is the check only where this one stands alone.
     const isAlone = failed.length === 1 || !isApiCall(request)
+    const check = isWrong ? expectAnswer(request, '4xx') : isAlone && !isLate ? step('verify') : expectAnswer(request)
     return {
       kind,
       signature:
@@ -87,7 +89,7 @@ export function requestSymptoms(attempt: Attempt, setting: Setting): Symptom[] {
             ? `${kind} ${pathOf(request.url)}`
             : `${signatureOf(request)} ${request.status ?? request.error}`,
       evidence: requestLine(request, origin) + (request.answer ? ` ${clip(request.answer, 200)}` : ''),
-      checks: [isWrong ? expectAnswer(request, '4xx') : isAlone && !isLate ? step('verify') : expectAnswer(request)],
+      checks: [isEarly ? { ...check, flags: { ...check.flags, ...SINCE_START } } : check],
     }
   })
   // What a page asks for as it loads, and shows no sign of waiting for, may be a long poll.

@@ -46,6 +46,9 @@ export interface Setting {
 
 export const step = (verb: string, ...args: string[]): Step => ({ verb, args })
 
+/** For a check of what happened before the last step. The flow sets the mark. */
+export const SINCE_START = { since: 'start' }
+
 export const withoutNumbers = (text: string) => text.slice(0, 300).replace(/\d+/g, '0')
 
 /** The lines of text that the move brought up, also those that a timer took away again. */

@@ -91,6 +91,8 @@ export interface View {
 export interface Scout {
   begin(): void
   look(): View
+  /** Leaves the field, so that what the app does then is not taken for the work of the next click. */
+  blur(): void
   /** Runs the next timers at once. Gives how long after the action they would have run. */
   hurry(): Promise<number>
   /** Brings an element into view, since some load only then. */

@@ -19,7 +19,11 @@ const ACTIVE =
   '[aria-selected=true],[aria-pressed=true],[aria-checked=true],[aria-current]:not([aria-current=false]),[data-state=active],.active,.selected,.current,.on,[class*=-active],[class*=-selected],li.active>*'
 
 export const idOf = (element: Element) => (Reflect.get(window, Symbol.for(AGENT_KEY)) as Agent).idOf(element)
-export const labelOf = (element: Element) => elementLabel(element.localName, (name) => element.getAttribute(name))
+export function labelOf(element: Element): string {
+  const label = elementLabel(element.localName, (name) => element.getAttribute(name))
+  const state = ['role', 'aria-busy'].find((name) => element.hasAttribute(name))
+  return state && label === element.localName ? `${label}[${state}=${element.getAttribute(state)}]` : label
+}
 const withoutNumbers = (text: string) => text.replace(/\d+/g, '0')
 
 function kindOf(element: Element): Control['kind'] | undefined {

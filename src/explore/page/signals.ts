@@ -8,7 +8,6 @@ const EVENTS = {
   invalid: 'the browser refused the form',
   reset: 'reset the form',
   toggle: 'changed the page',
-  change: 'changed a field',
 }
 
 /** A component library draws a ripple on any button, also on one that does nothing. */
