@@ -17,13 +17,21 @@ const named = (suffix) =>
 // A library in devDependencies is bundled. The MCP server and zod are 22 MB as packages, and load far slower.
 const external = (id) => Object.keys(dependencies).some((name) => id === name || id.startsWith(`${name}/`))
 
+// What every CLI call loads is one file, since Node takes about a millisecond for each.
+const EVERY_CALL =
+  /[\\/](?:commander[\\/]|tools[\\/](?:\w+[\\/])?(?:tool|flags|index)\.ts|daemon[\\/](?:client|connect|protocol)\.ts)/
+
 rmSync(dir, { recursive: true, force: true })
 const builds = await Promise.all([
   build({
     input: Object.fromEntries(named('.entry.ts')),
     platform: 'node',
     external,
-    output: { dir, chunkFileNames: '[name]-[hash].js' },
+    output: {
+      dir,
+      chunkFileNames: '[name]-[hash].js',
+      codeSplitting: { groups: [{ name: 'start', test: EVERY_CALL }] },
+    },
   }),
   ...named('.preload.ts').map(([name, input]) =>
     build({ input, platform: 'node', external, output: { file: join(dir, `${name}.cjs`), format: 'cjs' } }),

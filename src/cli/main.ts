@@ -74,6 +74,8 @@ export async function main(argv: string[]): Promise<number> {
 
   function addCommand(name: string, description: string, tool: Tool, fixed: Record<string, string> = {}) {
     const command = program.command(name).description(description)
+    // Declaring the options of every command would be a tenth of a call's time.
+    if (!argv.includes(name)) return
     const params = Object.entries(paramsOf(tool)).filter(([param]) => !(param in fixed))
     const read = declareParams(command, Object.fromEntries(params))
     command.action(async () => void (exit = await callTool(tool, { ...read(), ...fixed }, program.opts())))

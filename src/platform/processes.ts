@@ -12,7 +12,7 @@ function startGuard(): Socket {
     detached: true,
     windowsHide: true,
     stdio: ['pipe', 'ignore', 'ignore'],
-    env: { ...process.env, NODE_OPTIONS: undefined },
+    env: { ...process.env, NODE_OPTIONS: undefined, NODE_EXTRA_CA_CERTS: undefined },
   })
   child.unref()
   return (child.stdin as Socket).unref().on('error', () => (guardInput = undefined))
