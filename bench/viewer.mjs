@@ -18,7 +18,7 @@ const { values: flags } = parseArgs({
 const ROUNDS = 5
 const TYPES = { html: 'text/html', css: 'text/css', js: 'text/javascript', svg: 'image/svg+xml', png: 'image/png' }
 const ACTIONS = `fill .action-email a@b.c; check '.action-checkboxes [value=checkbox1]'; select .action-select apples;
-  click .action-btn; dblclick .action-div; scroll '#scroll-vertical button'`
+  click .action-btn; click #action-canvas; dblclick .action-div; scroll '#scroll-vertical button'`
 const quantile = (values, share) => values.toSorted((a, b) => a - b)[Math.floor((values.length - 1) * share)]
 const spread = (values, show) => `${show(quantile(values, 0.5))} | ${show(quantile(values, 1))}`
 
@@ -42,7 +42,7 @@ function kitchenSink() {
 async function fidelity(project, url, pages) {
   const cases = pages.flatMap((path) => [`open ${url}${path}`, 'scroll 700'])
   const [drawnShares, blankShares] = [[], []]
-  for (const steps of [...cases, `open ${url}/commands/actions.html; ${ACTIONS}`]) {
+  for (const steps of [...cases, `open ${url}/commands/actions.html`, ...ACTIONS.split(/;\s*/)]) {
     const { real, drawn } = await realAndDrawn(project, `${steps}; wait 'new Promise((go) => setTimeout(go, 400, 1))'`)
     drawnShares.push(difference(real, drawn))
     blankShares.push(difference(real, { ...real, data: Buffer.alloc(real.data.length, 255) }))

@@ -1,15 +1,13 @@
 import { ancestors, scriptedCss, type Page, type PageNode } from '../../trace/dom/node.ts'
 import { FOCUS_WITHIN, FOCUSED, type Assets } from './assets.ts'
 import { safeAttributes } from './attributes.ts'
+import { AdoptedSheets, openDocument } from './frame-document.ts'
 import { attempt, createElement, setAttribute, setChildren } from './native.ts'
 import { inlineSprite, spriteUrl } from './sprites.ts'
 import { applyState, hasState, isStylesheet, sheetText } from './state.ts'
 
 /** Browsers lay out a deeper tree by recursion, and crash. */
 const MAX_DEPTH = 1000
-/** Shows each animation at its end. */
-const STILL = `*,::before,::after,::backdrop{animation-duration:0s!important;animation-delay:0s!important;
-  transition:none!important;scroll-behavior:auto!important;overflow-anchor:none!important}`
 
 /** What was last drawn of a node. */
 interface Drawn {
@@ -38,10 +36,11 @@ const sameEntries = (a: PageNode['attributes'], b: PageNode['attributes'] | unde
 /** Draws one stored document in a frame. From step to step it changes only what differs. */
 export class Painter {
   readonly doc: Document
-  readonly #view: Window & typeof globalThis
-  readonly #sheets = new Map<string, CSSStyleSheet>()
+  readonly #view: Window
+  readonly #sheets: AdoptedSheets
   #drawn = new Map<number, Drawn>()
   #marked: Element[] = []
+  #last?: { root: PageNode; stateful: PageNode[]; frames: PageNode[] }
 
   constructor(
     readonly frame: HTMLIFrameElement,
@@ -49,14 +48,9 @@ export class Painter {
     scene: Scene,
   ) {
     this.doc = frame.contentDocument!
-    this.#view = frame.contentWindow as Window & typeof globalThis
-    // Only the parser can choose between quirks and standards mode.
-    const declared = root.children.find(({ kind }) => kind === 'doctype')?.text.replace(/[<>]/g, '')
-    const doctype = root.url === 'about:srcdoc' ? 'html' : declared
-    const { open, write, close } = Document.prototype
-    Reflect.apply(open, this.doc, [])
-    write.call(this.doc, doctype ? `<!DOCTYPE ${doctype}>` : '')
-    close.call(this.doc)
+    this.#view = frame.contentWindow!
+    this.#sheets = new AdoptedSheets(this.#view)
+    openDocument(this.doc, root)
     scene.onDocument?.(this.doc)
   }
 
@@ -98,10 +92,13 @@ export class Painter {
         drawn.text = source
         continue
       }
-      const sprite = spriteUrl(node)
-      if (sprite && drawn.text !== sprite) inlineSprite(drawn.dom as Element, sprite, scene.assets, base)
-      drawn.text = node.kind === 'element' ? sprite : drawn.text
-      if (sprite || depth > MAX_DEPTH || /^(?:script|noscript)$/.test(node.name)) continue
+      if (node.name === 'use') {
+        const sprite = spriteUrl(node)
+        if (sprite && drawn.text !== sprite) inlineSprite(drawn.dom as Element, sprite, scene.assets, base)
+        drawn.text = sprite
+        continue
+      }
+      if (depth > MAX_DEPTH || /^(?:script|noscript)$/.test(node.name)) continue
 
       const { inner } = node
       if (inner?.kind === 'document' && /^i?frame$/.test(node.name)) frames.push(node)
@@ -134,8 +131,17 @@ export class Painter {
     for (const [parent, children] of placements) setChildren(parent, children)
     this.#markFocus(scene.page)
     for (const node of frames) this.#paintFrame(node, scene)
-    // Scrolling needs a layout, so it comes after all else, the document's last.
-    for (const node of stateful.toReversed()) now.get(node.id)!.hadState = applyState(node, now.get(node.id)!.dom)
+    this.#last = { root, stateful, frames }
+  }
+
+  /** Sets field values and scroll positions, which need a layout and so come after all else. */
+  settle(): void {
+    const { root, stateful, frames } = this.#last!
+    for (const node of stateful) {
+      const drawn = this.#drawn.get(node.id)!
+      drawn.hadState = applyState(node, drawn.dom)
+    }
+    for (const { id } of frames) this.#drawn.get(id)!.inner?.settle()
     this.#view.scrollTo(root.scrollLeft ?? 0, root.scrollTop ?? 0)
   }
 
@@ -161,14 +167,7 @@ export class Painter {
     const css = scriptedCss(page, node) ?? ''
     if (drawn.text === css) return
     drawn.text = css
-    ;(drawn.dom as ShadowRoot).adoptedStyleSheets = [css, STILL].map((text) => {
-      if (!this.#sheets.has(text)) {
-        const sheet = new this.#view.CSSStyleSheet()
-        sheet.replaceSync(assets.css(text, base))
-        this.#sheets.set(text, sheet)
-      }
-      return this.#sheets.get(text)!
-    })
+    ;(drawn.dom as ShadowRoot).adoptedStyleSheets = this.#sheets.of(css, assets, base)
   }
 
   #markFocus({ document, nodes }: Page): void {

@@ -30,8 +30,9 @@ export class Stage {
     const scheme = page.document.dark ? 'dark' : 'light'
     frame.style.cssText = `display:block;border:0;background:Canvas;color-scheme:${scheme};width:${width}px;height:${height}px`
     if (isNew) this.#painter = new Painter(frame, page.document, scene)
+    if (isNew || page !== this.#shown?.page) this.#painter!.paint(page.document, scene)
     this.#shown = scene
-    this.#painter!.paint(page.document, scene)
+    this.#painter!.settle()
     // Opening a dialog takes the focus.
     if (document.activeElement !== frame || focused === frame) return
     frame.blur()

@@ -4,7 +4,7 @@ import type { Case, Report } from '../data.ts'
 import { Change, ErrorPanel } from './failure.tsx'
 import { useKeys, useLoaded, useTitle } from './hooks.ts'
 import { openTrace } from './open-trace.ts'
-import { Empty, Icon, placeOf, Status, ThemeButton, Title } from './parts.tsx'
+import { Empty, formatDate, Icon, placeOf, Status, ThemeButton, Title } from './parts.tsx'
 import type { Route } from './route.ts'
 import { TraceView } from './trace-view.tsx'
 
@@ -29,8 +29,12 @@ export function CaseView({ report, shown, isAlone, route, go }: Props) {
   const causes = attempt === usual ? shown.causes : undefined
   const trace = useLoaded(attempt?.trace, openTrace)
   const compare = () => go({ compare: !route.compare })
+  const { project, run } = report
+  const facts = shown.spec
+    ? [placeOf(shown), attempt?.durationMs && formatDuration(attempt.durationMs)]
+    : [project, run.runId, formatDate(run.startedAt), run.browser]
   const root = useRef<HTMLDivElement>(null)
-  useTitle(`${shown.title.at(-1)} · ${report.project} ${report.run.runId}`)
+  useTitle(`${shown.title.at(-1)} · ${project} ${run.runId}`)
   useKeys({ Escape: isAlone ? undefined : () => (location.hash = ''), c: lastPass && compare })
   useLayoutEffect(() => {
     const opener = document.activeElement as HTMLElement | null
@@ -51,9 +55,7 @@ export function CaseView({ report, shown, isAlone, route, go }: Props) {
           <Title of={shown} />
         </h1>
         <Change of={shown} />
-        <span class="grow muted place">
-          {[placeOf(shown), attempt?.durationMs && formatDuration(attempt.durationMs)].filter(Boolean).join(' · ')}
-        </span>
+        <span class="grow muted place">{facts.filter(Boolean).join(' · ')}</span>
         {attempts.length > 1 && (
           <div class="segments" role="group" aria-label="Attempts">
             {attempts.map((each, index) => (

@@ -55,7 +55,9 @@ export function PageView({ trace, step, before, onBefore, label, hint }: Props) 
   const stage = useRef<Stage>(null)
   const [, setDrawn] = useState({})
   const at = step ? step.n - Number(before) : Infinity
-  const page = useMemo(() => trace.replay.at(at), [trace, at])
+  // Most steps change nothing, and then nothing is drawn again.
+  const capture = trace.captures.findLast((each) => each.step <= at)
+  const page = useMemo(() => trace.replay.at(at), [trace, capture])
   useLayoutEffect(() => {
     stage.current ??= new Stage(holder.current!, () => setDrawn({}))
     if (!page) return
