@@ -20,7 +20,7 @@ function Finding({ finding, session }: { finding: Exploration['findings'][number
         <Copy text={flow} label="Copy steps" />
       </div>
       <footer>
-        <span class="grow muted mono">{route}</span>
+        <span class="grow muted mono">on {route}</span>
         {step !== undefined && <a href={linkTo({ test: session, step })}>Open at step {step}</a>}
       </footer>
     </article>

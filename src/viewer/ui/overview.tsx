@@ -18,7 +18,10 @@ const UNFINISHED = {
 function verdictOf({ run, counts, cases }: Report): ['passed' | 'failed' | 'warn', string] {
   if (run.exploration) {
     const { length } = run.exploration.findings
-    return length ? ['failed', plural(length, 'finding')] : ['passed', 'No findings']
+    if (length) return ['failed', plural(length, 'finding')]
+    // Its session may stay open after it has ended.
+    const isWhole = !run.incomplete && (run.state === 'finished' || run.state === 'running')
+    return isWhole ? ['passed', 'No findings'] : ['warn', 'The exploration is incomplete']
   }
   const failed = cases.filter(({ state }) => state === 'failed').length
   if (failed) return ['failed', `${failed} of ${plural(cases.length, 'test')} failed`]

@@ -20,7 +20,7 @@ interface Props {
 }
 
 /** Outlines the step's subject and what covers it. One that has left the page is outlined where it was. */
-function Highlights({ stage, step, scale }: { stage: Stage; step?: StepRow; scale: number }) {
+function Highlights({ stage, step, scale, height }: { stage: Stage; step?: StepRow; scale: number; height: number }) {
   const { elements = [], count = 0 } = step?.subject ?? {}
   const marks = elements.flatMap(({ node, label, box, visible, coveredBy }, index) => {
     const now = stage.boxOf(node)
@@ -35,11 +35,11 @@ function Highlights({ stage, step, scale }: { stage: Stage; step?: StepRow; scal
   return (
     <>
       {marks.map(({ box, kind, text }) => {
-        const [left, top, width, height] = box.map((each) => `${each * scale}px`)
-        const side = `${box[1] * scale < 24 ? 'inside' : ''} ${box[0] * scale > 240 ? 'leftward' : ''}`
+        const [left, top, ...size] = box.map((each) => `${each * scale}px`)
+        const side = `${(height - box[1] - box[3]) * scale > 24 ? 'below' : box[1] * scale > 24 ? 'above' : 'inside'} ${box[0] * scale > 240 ? 'leftward' : ''}`
         return (
           !!(box[2] || box[3]) && (
-            <div class={`highlight ${kind} ${side}`} style={{ left, top, width, height }}>
+            <div class={`highlight ${kind} ${side}`} style={{ left, top, width: size[0], height: size[1] }}>
               {text && <span>{text}</span>}
             </div>
           )
@@ -106,7 +106,7 @@ export function PageView({ trace, step, before, onBefore, label, hint }: Props) 
       <div class="area" ref={area}>
         <div class="viewport" hidden={!page} style={{ width: `${width * scale}px`, height: `${height * scale}px` }}>
           <div ref={holder} style={{ transform: `scale(${scale})` }} />
-          {page && stage.current && <Highlights stage={stage.current} step={step} scale={scale} />}
+          {page && stage.current && <Highlights stage={stage.current} step={step} scale={scale} height={height} />}
         </div>
         {!page && <Empty>No page was captured {trace.captures.length ? 'by this step' : 'in this trace'}.</Empty>}
       </div>

@@ -34,6 +34,11 @@ export function viewOf(events: readonly TraceEvent[], pages: Pages): Trace {
     const row = event?.type === 'note' && rows.get(stepNumber)
     if (row) (row.notes ??= []).push(eventLine(event, { max: 2000 }))
   }
+  // An assertion that passed is recorded without the elements that it was about.
+  for (const [index, step] of steps.entries()) {
+    const before = steps[index - 1]
+    if (/^(?:should|and)$/.test(step.name) && before && before.chain === step.chain) step.subject ??= before.subject
+  }
   const logged = entries.filter(({ track }) => !['steps', 'net', 'page'].includes(track))
   return {
     ...pages,
