@@ -205,7 +205,7 @@ describe('shards', () => {
 test('over MCP, files must lie in the project', async () => {
   const { call } = await desk.mcp()
   writeFileSync(at('outside.zip'), original)
-  expect((await call('project', { action: 'import', files: [at('outside.zip')] })).text).toMatch(/outside the project/)
+  expect((await call('project', { action: 'import', args: [at('outside.zip')] })).text).toMatch(/outside the project/)
   expect((await call('export', { what: 'junit', out: at('outside.zip') })).text).toMatch(/outside the project/)
   expect(readFileSync(at('outside.zip')).equals(original)).toBe(true)
   rmSync(at('outside.zip'))

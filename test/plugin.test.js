@@ -81,7 +81,9 @@ it('is flaky', { retries: 1, screenshotOnRunFailure: false }, () => expect(Cypre
 
   test('prints the report, and annotates it on GitHub', () => {
     expect(plain.stdout).toMatch(/^cyscope: FAILED/m)
-    expect(plain.stdout).toMatch(/^::error file=cypress\/e2e\/cart.cy.js,line=8,title=f2 shows the rows::/m)
+    expect(plain.stdout).toMatch(
+      /^::error file=cypress\/e2e\/cart.cy.js,line=8,title=f2 shows the rows::.*price is null/m,
+    )
     expect(project.read('summary.md')).toContain('## Cypress failed')
   })
 

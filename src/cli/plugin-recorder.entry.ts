@@ -3,23 +3,22 @@ import { Socket } from 'node:net'
 import { PluginRecording, type RecorderApi } from '../cypress/plugin/recording.ts'
 import { findProject } from '../platform/paths.ts'
 import { Peer } from '../platform/rpc.ts'
-import { Host } from '../tools/host.ts'
+import { Store } from '../store/store.ts'
 import { toAnswer } from '../tools/pipeline.ts'
 import { runReport } from '../tools/results/report.ts'
 import { withCloud } from '../tools/run/cloud.ts'
 import { withGithub } from '../tools/run/github.ts'
-import type { Context } from '../tools/tool.ts'
 
 const { env } = process
-const host = new Host(findProject(process.cwd(), process.argv[2]), false)
-const { root, store, closing: signal } = host
-const context: Context = { root, store, host, via: 'cli', cwd: root, env, signal, progress() {}, interim() {} }
+const root = findProject(process.cwd(), process.argv[2])
+const store = new Store(root)
+const context = { root, store, env, via: 'cli' as const }
 const recording = new PluginRecording(store)
 
 async function finish(): Promise<string | undefined> {
   const run = await recording.end('finished')
   if (!run) return undefined
-  const reply = withGithub(withCloud(await runReport(run, context), run), run, context)
+  const reply = await withGithub(withCloud(await runReport(run, context), run), run, context)
   const { text, annotations = [] } = toAnswer(reply, { env, args: {} }, store.secrets.redactor({}))
   return [`\ncyscope: ${text}`, ...annotations].join('\n')
 }
@@ -35,5 +34,4 @@ const interrupted = new Promise<'cancelled'>((resolve) => {
   for (const name of ['SIGINT', 'SIGTERM']) process.on(name, () => resolve('cancelled'))
 })
 await recording.end(await Promise.race([interrupted, plugin.closed.then(() => 'crashed' as const)]))
-await host.close()
 process.exit()

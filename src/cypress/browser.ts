@@ -21,6 +21,7 @@ export interface BrowserOptions {
   sink(): TraceWriter | undefined
   onMessage(message: PageMessage, page: CdpSession): void
   onCrash?(): void
+  onClose?(page: CdpSession): void
 }
 
 interface Page {
@@ -88,7 +89,7 @@ export class RunnerBrowser {
         captured.stop()
         this.#captures.delete(captured)
         endings.delete(sessionId)
-        if (isPage) this.#pages.delete(targetId)
+        if (this.#pages.delete(targetId)) this.options.onClose?.(session)
         void detaching?.then((detach) => detach?.())
       })
     })
@@ -129,11 +130,11 @@ export class RunnerBrowser {
   }
 
   /** The runner's tab, once it has the recorder and the plan. Undefined when the browser cannot be observed. */
-  async runner(): Promise<CdpSession | undefined> {
+  async runner(isWanted = isRunnerUrl): Promise<CdpSession | undefined> {
     const connection = await this.connection
     const listed = connection && (await optional(connection.root.send('Target.getTargets')))
     const page = listed?.targetInfos
-      .flatMap(({ url, targetId }) => (isRunnerUrl(url) && this.#pages.get(targetId)) || [])
+      .flatMap(({ url, targetId }) => (isWanted(url) && this.#pages.get(targetId)) || [])
       .at(-1)
     await within(10_000, Promise.all([page?.ready, page?.planScript]))
     return page?.session

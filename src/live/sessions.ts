@@ -3,6 +3,7 @@ import { Probes } from '../cdp/probes/registry.ts'
 import { optional, within } from '../cdp/session.ts'
 import { UserError } from '../platform/errors.ts'
 import { readSettings } from '../platform/settings.ts'
+import type { WayIn } from '../steps/driver.ts'
 import { runSteps, type RunOptions } from '../steps/run.ts'
 import type { Outcome, Step } from '../steps/step.ts'
 import type { Store } from '../store/store.ts'
@@ -38,9 +39,16 @@ export interface LiveResult {
   url: string
 }
 
+/** A test runner's browser that calls may name. */
+interface Offer {
+  way(): Promise<WayIn>
+  isAppFrame(frame: FrameInfo): boolean
+}
+
 /** A project's live sessions, by name. Get it with `host.use(LiveSessions)`. */
 export class LiveSessions {
   readonly #slots = new Map<string, Slot>()
+  readonly #offers = new Map<string, Offer>()
   #guest?: Slot
 
   constructor(readonly host: Host) {}
@@ -90,9 +98,11 @@ export class LiveSessions {
         session.driver.mark('do')
         store.markUsed(session.runId)
       }
+      const offer = this.#offers.get(slot.name)
+      const offered = await offer?.way()
       const sessions = sessionsOf(slot, {
-        options: { store, env, baseUrl, probes: this.host.use(Probes) },
-        usualWay: () => usualWayOf(slot.name, { root, settings, headed: call.headed }),
+        options: { store, env, baseUrl, probes: this.host.use(Probes), isAppFrame: offer?.isAppFrame },
+        usualWay: () => offered ?? usualWayOf(slot.name, { root, settings, headed: call.headed }),
         onUse,
         list: () => this.status(),
       })
@@ -138,6 +148,11 @@ export class LiveSessions {
       })
     })
     this.#guest = slot
+  }
+
+  /** Like `join`, for a browser that a person uses: it is joined only when a call names it. */
+  offer(name: string, offer: Offer): void {
+    this.#offers.set(name, offer)
   }
 
   /** Ends a session as the step `close` does. */

@@ -44,7 +44,7 @@ export class AttemptRecorder {
         trace.write({ ...step, n, source })
       })
     } else if (message.type === 'step-end') {
-      const { key, ...end } = message
+      const { key, log: _, ...end } = message
       const n = this.#numbers.get(key)
       if (!n) return
       // `cy.origin` and `cy.session` end after the steps inside them.

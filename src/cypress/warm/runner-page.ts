@@ -6,6 +6,17 @@ const RELOAD_MS = 60_000
 /** The runner keeps a few megabytes of each spec until it reloads. */
 const HEAP_GROWTH_BYTES = 80_000_000
 
+async function valueOf<T>(session: CdpSession, expression: string): Promise<T> {
+  const options = { expression, awaitPromise: true, returnByValue: true }
+  const { result, exceptionDetails } = await session.send('Runtime.evaluate', options)
+  if (exceptionDetails) throw new Error(exceptionDetails.exception?.description ?? exceptionDetails.text)
+  return result.value
+}
+
+/** Calls a method of what a page script has put under `key`. */
+export const callControl = <T>(session: CdpSession, key: string, name: string, args: unknown[]) =>
+  valueOf<T>(session, `window[Symbol.for(${JSON.stringify(key)})].${name}(...${JSON.stringify(args)})`)
+
 /** The runner's tab between specs. */
 export class RunnerPage {
   readonly #origins = new Set<string>()
@@ -23,16 +34,10 @@ export class RunnerPage {
   }
 
   async call<Name extends keyof RunnerControl>(name: Name, ...args: Parameters<RunnerControl[Name]>) {
-    const control = `window[Symbol.for(${JSON.stringify(CONTROL_KEY)})]`
-    return this.#evaluate<Awaited<ReturnType<RunnerControl[Name]>>>(`${control}.${name}(...${JSON.stringify(args)})`)
+    return callControl<Awaited<ReturnType<RunnerControl[Name]>>>(this.session, CONTROL_KEY, name, args)
   }
 
-  async #evaluate<T>(expression: string): Promise<T> {
-    const options = { expression, awaitPromise: true, returnByValue: true }
-    const { result, exceptionDetails } = await this.session.send('Runtime.evaluate', options)
-    if (exceptionDetails) throw new Error(exceptionDetails.exception?.description ?? exceptionDetails.text)
-    return result.value
-  }
+  #evaluate = <T>(expression: string) => valueOf<T>(this.session, expression)
 
   /** Whether this runner can be driven. */
   async open(): Promise<boolean> {

@@ -1,6 +1,7 @@
 // All that cyscope knows of how Cypress's runner page is driven. `check` says whether this runner is such a one.
 import { onDriver, onSpecWindow, safely, type Driver } from '../../recorder/cypress/driver.ts'
 import { PLAN_KEY, type Plan } from '../../recorder/cypress/messages.ts'
+import { evictBundles, specHash } from '../runner-layout.ts'
 import { CONTROL_KEY, type RunnerControl } from './control.ts'
 import { restore, snapshot } from './shared-state.ts'
 
@@ -75,11 +76,8 @@ function install(runner: RunnerWindow): RunnerControl {
     start(supportFile) {
       const { spec }: Plan = Reflect.get(window, Symbol.for(PLAN_KEY))
       listSpecs()
-      // The server keeps a bundle until the runner watches another file in its place.
-      for (const relative of [supportFile, 'cyscope-none.js'])
-        if (relative) runner.ws!.emit('watch:test:file', { relative })
-      const file = encodeURIComponent(spec!.relative.replaceAll('\\', '/')).replaceAll('%2F', '/')
-      location.replace(`#/specs/runner?file=${file}&start=${Date.now()}-${++starts}`)
+      evictBundles(runner.ws!, supportFile)
+      location.replace(`${specHash(spec!.relative)}&start=${Date.now()}-${++starts}`)
     },
 
     async clearOtherOrigins() {

@@ -1,5 +1,5 @@
 // Runs first in every frame of Cypress's browser, and records in two: the runner, and each frame of `cy.origin`.
-import { listen, onDriver, onSpecWindow, type Driver } from './driver.ts'
+import { listen, onDriver, onSpecWindow, specOf, type Driver } from './driver.ts'
 import { BINDING } from './messages.ts'
 import { recordNotes } from './notes.ts'
 import { Outbox } from './outbox.ts'
@@ -21,7 +21,11 @@ function record(driver: Driver, outbox: Outbox) {
   recordRoutes(driver, outbox)
   onSpecWindow(driver, (specWindow) => recordTests(driver, outbox, page, specWindow))
   listen(driver, 'script:error', (error?: { error?: unknown }) => {
-    outbox.send({ type: 'script-error', message: String(error?.error ?? 'The spec did not compile.') })
+    outbox.send({
+      type: 'script-error',
+      spec: specOf(driver),
+      message: String(error?.error ?? 'The spec did not compile.'),
+    })
   })
 }
 

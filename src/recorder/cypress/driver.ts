@@ -4,7 +4,7 @@ export interface Attributes<Shape> {
   get<Key extends keyof Shape>(key: Key): Shape[Key]
 }
 
-export type Log = Attributes<{ message?: string; $el?: ArrayLike<Element> }>
+export type Log = Attributes<{ id: string; hidden?: boolean; message?: string; $el?: ArrayLike<Element> }>
 
 export type Command = Attributes<{
   id: string
@@ -75,12 +75,14 @@ export interface Driver {
   dom: { isVisible(element: Element): boolean; isElement(value: unknown): boolean; isJquery(value: unknown): boolean }
   cy: { fail(error: DriverError, ...rest: unknown[]): unknown }
   mocha: { getRootSuite(): Suite }
-  runner: { normalizeAll(...args: unknown[]): unknown }
+  runner: { normalizeAll(...args: unknown[]): unknown; stop(): unknown }
   on(event: string, listener: (...args: never[]) => unknown): void
   env(): unknown
   state<Key extends keyof State>(key: Key): State[Key]
   onSpecWindow(specWindow: Window, ...rest: unknown[]): unknown
 }
+
+export const specOf = (driver: Driver) => driver.spec.relative.replaceAll('\\', '/')
 
 /** Listens so that a fault of ours never reaches the test. */
 export function listen<Args extends unknown[]>(driver: Driver, event: string, listener: (...args: Args) => unknown) {

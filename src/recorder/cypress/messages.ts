@@ -45,11 +45,13 @@ export interface ListedTest {
 
 /** `stack` is where the test called the command, in its bundle. */
 type StepStart = Omit<TraceEvent<'step'>, 'n' | 'source'> & { stack?: string }
-type StepEnd = Omit<TraceEvent<'step-end'>, 'n'>
+/** `log` is its entry in the command log. */
+type StepEnd = Omit<TraceEvent<'step-end'>, 'n'> & { log?: string }
 
 /** Steps are numbered outside the page, as `cy.origin` runs some in frames of their own. */
 export type PageMessage =
-  | { type: 'tests'; spec: string; tests: ListedTest[]; declared: number; uncaught: boolean }
+  /** `isResumed`: the runner has reloaded on a new origin, and goes on with the same run. */
+  | { type: 'tests'; spec: string; tests: ListedTest[]; declared: number; uncaught: boolean; isResumed: boolean }
   | { type: 'attempt'; t: number; id: string; retry: number }
   | {
       type: 'outcome'
@@ -62,8 +64,8 @@ export type PageMessage =
       error?: TestError
     }
   | { type: 'attempt-end'; t: number }
-  | { type: 'spec-end' }
-  | { type: 'script-error'; message: string }
+  | { type: 'spec-end'; isStopped: boolean }
+  | { type: 'script-error'; spec: string; message: string }
   | (StepStart & { key: string })
   | (StepEnd & { key: string })
   | Omit<TraceEvent<'dom'>, 'step'>

@@ -72,6 +72,10 @@ export function recordSteps(driver: Driver, outbox: Outbox, page: PageWatch): vo
       state,
       subject: elements && describe ? page.describe(elements, state === 'failed') : undefined,
       result: isData && !elements ? toJson(withoutRepeats(name, value), MAX_RESULT) : redirectsOf(command),
+      log: command
+        .get('logs')
+        ?.find((log) => !log.get('hidden'))
+        ?.get('id'),
       aliases: command.get('next')?.get('name') === 'as' ? [String(command.get('next')!.get('args')?.[0])] : undefined,
     })
   }

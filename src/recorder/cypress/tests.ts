@@ -1,4 +1,4 @@
-import { listen, safely, type Driver, type Runnable } from './driver.ts'
+import { listen, safely, specOf, type Driver, type Runnable } from './driver.ts'
 import { watchErrors } from './errors.ts'
 import { PLAN_KEY, RESUME_KEY, type Plan } from './messages.ts'
 import { later, now, type Outbox } from './outbox.ts'
@@ -55,7 +55,7 @@ export function recordTests(driver: Driver, outbox: Outbox, page: PageWatch, spe
   const { normalizeAll } = driver.runner
   driver.runner.normalizeAll = function (...args) {
     const root = driver.mocha.getRootSuite()
-    const spec = driver.spec.relative.replaceAll('\\', '/')
+    const spec = specOf(driver)
     const plan = currentPlan()
     const filter = plan?.filters[spec] ?? plan?.filter
     const all = occurrences(root)
@@ -72,7 +72,8 @@ export function recordTests(driver: Driver, outbox: Outbox, page: PageWatch, spe
       }
     })
     sendEnv()
-    outbox.send({ type: 'tests', spec, tests, declared: all.size, uncaught: tests[0]?.title[0] === UNCAUGHT_TITLE })
+    const [uncaught, isResumed] = [tests[0]?.title[0] === UNCAUGHT_TITLE, !!args[0]]
+    outbox.send({ type: 'tests', spec, tests, declared: all.size, uncaught, isResumed })
     return normalized
   }
 
@@ -107,12 +108,19 @@ export function recordTests(driver: Driver, outbox: Outbox, page: PageWatch, spe
     outbox.send(test === current ? { type: 'attempt-end', t: now() } : undefined)
   })
 
+  let isStopped = false
+  const { stop } = driver.runner
+  driver.runner.stop = function () {
+    isStopped = true
+    return stop.call(this)
+  }
+
   listen(driver, 'run:end', () => {
     for (const test of testsOf(driver.mocha.getRootSuite())) {
       if (test.state === 'pending' && !test._ALREADY_RAN && !attempts.has(test)) attempts.set(test, {})
     }
     sendOutcomes()
     page.reset()
-    outbox.send({ type: 'spec-end' })
+    outbox.send({ type: 'spec-end', isStopped })
   })
 }

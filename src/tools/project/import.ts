@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs'
-import { isAbsolute, relative, sep } from 'node:path'
+import { isAbsolute, relative, resolve, sep } from 'node:path'
 import { globSync, isDynamicPattern } from 'tinyglobby'
 import { UserError } from '../../platform/errors.ts'
 import { insideProject } from '../../platform/paths.ts'
@@ -22,12 +22,11 @@ function expand(path: string, cwd: string): string[] {
   return found.sort()
 }
 
-export function importRuns({ files = [] }: { files?: string[] }, context: Context): Reply {
+export async function importRuns(files: string[], context: Context): Promise<Reply> {
   const { store, root, cwd, via } = context
   if (!files.length) throw new UserError('Name the archives to import: `import FILE…`. `export archive` writes one.')
-  const paths = files
-    .flatMap((path) => expand(path, cwd))
-    .map((path) => (via === 'mcp' ? insideProject(root, path) : path))
+  const checked = (path: string) => (via === 'mcp' ? insideProject(root, path) : resolve(cwd, path))
+  const paths = files.flatMap((path) => expand(checked(path), cwd)).map(checked)
   const run = importArchives(store, paths)
   const { runId, mode, state, incomplete, notes = [] } = run
   const specs = run.specs.map((spec) => ({ spec: spec.spec, ...totals([spec]) }))

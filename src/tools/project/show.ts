@@ -1,6 +1,5 @@
 import { pathToFileURL } from 'node:url'
 import { UserError } from '../../platform/errors.ts'
-import { projectPath } from '../../platform/paths.ts'
 import { resolveRun } from '../../store/target.ts'
 import { buildReport, namedCase } from '../export/report/build.ts'
 import { writeOut } from '../out-file.ts'
@@ -8,11 +7,10 @@ import type { Handler } from '../tool.ts'
 import type { params } from './tool.ts'
 
 /** Keeps one file for all runs, so that reports do not pile up. */
-export const show: Handler<typeof params> = async ({ files = [], screenshots }, context) => {
-  const { store, via, cwd, root } = context
-  if (files.length > 1) throw new UserError('`show` takes one run or test, such as r12 or f1. Quote a title.')
-  // The word after the action has been resolved as a path.
-  const target = files[0] && projectPath(via === 'cli' ? cwd : root, files[0])
+export const show: Handler<typeof params> = async ({ args = [], screenshots }, context) => {
+  const { store } = context
+  if (args.length > 1) throw new UserError('`show` takes one run or test, such as r12 or f1. Quote a title.')
+  const [target] = args
   if (target?.endsWith('.zip')) throw new UserError('`import` that archive first, then `show`.')
   const run = resolveRun(store, target)
   const { html, notes } = await buildReport(context, run, { screenshots, start: namedCase(store, target) })

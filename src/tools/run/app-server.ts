@@ -3,6 +3,7 @@ import { once } from 'node:events'
 import { createConnection } from 'node:net'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { stripVTControlCharacters } from 'node:util'
+import type { ResolvedConfig } from '../../cypress/config-process/protocol.ts'
 import { UserError } from '../../platform/errors.ts'
 import { killTree, spawnGuarded } from '../../platform/processes.ts'
 import type { Host, Service } from '../host.ts'
@@ -18,6 +19,12 @@ export async function answers(url: string): Promise<boolean> {
   const socket = createConnection({ host, port: Number(port) || (protocol === 'https:' ? 443 : 80) })
   const connecting = once(socket, 'connect', { signal: AbortSignal.timeout(5000) })
   return connecting.then(Boolean, () => false).finally(() => socket.destroy())
+}
+
+/** Through a proxy or a mapped host name, only Cypress can tell whether the app is up. */
+export function isDirect(config: ResolvedConfig & { hosts?: object }, env: Context['env']): boolean {
+  const isLocal = /^(?:localhost|127\.0\.0\.1|\[::1\])$/.test(new URL(config.baseUrl!).hostname)
+  return isLocal || (!config.hosts && !Object.entries(env).some(([name, value]) => /proxy$/i.test(name) && value))
 }
 
 /** Sees that the app under test is up, and starts it when the settings say how. */

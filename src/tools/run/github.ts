@@ -1,7 +1,6 @@
 import { appendFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { isInside, projectPath } from '../../platform/paths.ts'
-import { resolveTarget } from '../../store/target.ts'
 import { clip } from '../../store/timeline/text.ts'
 import { COUNT_NAMES, fullTitle, totals, type RunRecord } from '../../trace/run.ts'
 import type { Reply } from '../reply.ts'
@@ -11,7 +10,7 @@ import type { Context } from '../tool.ts'
 const MAX_ANNOTATIONS = 10
 const MAX_FAILURES = 50
 const MAX_SUMMARY_BYTES = 2 ** 20
-const MAX_TEXT = 1500
+const MAX_TEXT = 3000
 
 type GithubContext = Pick<Context, 'root' | 'store' | 'env' | 'via'>
 
@@ -24,17 +23,29 @@ interface Problem {
   text: string
 }
 
-function describe(run: RunRecord, id: string, { store }: GithubContext): Problem {
-  const target = resolveTarget(store, { target: `${run.runId}:${id}` })
-  const { spec, test, attempt } = target
-  const error = attempt?.error ?? spec?.error
-  return {
-    level: test?.flaky ? 'warning' : 'error',
-    title: clip(`${id} ${test ? fullTitle(test) : spec!.spec}${test?.flaky ? ' (flaky)' : ''}`, 250),
-    file: error?.source?.file ?? spec!.spec,
-    line: error?.source?.line ?? test?.line,
-    text: `error  ${error?.message.slice(0, MAX_TEXT)}`,
-  }
+/** Failures come before flakes. Only those that will be shown are diagnosed. */
+async function problemsOf(run: RunRecord, { store }: GithubContext): Promise<{ shown: Problem[]; leftOut: number }> {
+  const all = run.specs
+    .flatMap((spec) => [{ spec, test: undefined }, ...spec.tests.map((test) => ({ spec, test }))])
+    .filter(({ spec, test }) => (test ?? spec).failure)
+    .toSorted((a, b) => Number(!!a.test?.flaky) - Number(!!b.test?.flaky))
+  if (!all.length) return { shown: [], leftOut: 0 }
+  const [{ diagnoseFailure }, { fullLines }] = await Promise.all([
+    import('../../diagnose/run.ts'),
+    import('../results/block.ts'),
+  ])
+  const shown = all.slice(0, MAX_FAILURES).map(({ spec, test }): Problem => {
+    const failure = diagnoseFailure(store, { run, spec, test })
+    const { source } = failure.error
+    return {
+      level: test?.flaky ? 'warning' : 'error',
+      title: clip(`${failure.id} ${test ? fullTitle(test) : spec.spec}${test?.flaky ? ' (flaky)' : ''}`, 250),
+      file: source?.file ?? spec.spec,
+      line: source?.line ?? test?.line,
+      text: fullLines(failure).filter(Boolean).join('\n').slice(0, MAX_TEXT),
+    }
+  })
+  return { shown, leftOut: all.length - shown.length }
 }
 
 const percent = (char: string) => encodeURIComponent(char)
@@ -67,26 +78,19 @@ function writeSummary(file: string, blocks: string[]): void {
 }
 
 /** On GitHub Actions, writes the job summary of a run that has ended, and adds its annotations to the reply. */
-export function withGithub(reply: Reply, run: RunRecord, context: GithubContext): Reply {
+export async function withGithub(reply: Reply, run: RunRecord, context: GithubContext): Promise<Reply> {
   const { env, via, store } = context
   if (env.GITHUB_ACTIONS !== 'true' || via !== 'cli' || run.state === 'running' || run.kind !== 'test') return reply
-  const failures = run.specs
-    .flatMap((spec) => [{ failure: spec.failure, flaky: false }, ...spec.tests])
-    .filter(({ failure }) => failure)
-    .toSorted((a, b) => Number(!!a.flaky) - Number(!!b.flaky))
+  const { shown, leftOut } = await problemsOf(run, context)
   const gap = run.error?.message ?? run.incomplete ?? (run.state !== 'finished' && `The run ended as ${run.state}.`)
   const problems = store.secrets
     .redactor(env)
-    .data<Problem[]>([
-      ...(gap ? [{ level: 'error' as const, title: 'Not all tests ran', text: gap }] : []),
-      ...failures.slice(0, MAX_FAILURES).map(({ failure }) => describe(run, failure!, context)),
-    ])
+    .data<Problem[]>([...(gap ? [{ level: 'error' as const, title: 'Not all tests ran', text: gap }] : []), ...shown])
 
   const sum = totals(run.specs)
   const counts = COUNT_NAMES.filter((name) => sum[name]).map((name) => `${sum[name]} ${name}`)
   const verdict = sum.failed ? 'failed' : gap ? 'incomplete' : sum.passed ? 'passed' : 'ran no test'
   const shard = run.shard ? `, shard ${run.shard.index}/${run.shard.total}` : ''
-  const leftOut = failures.length - MAX_FAILURES
   if (env.GITHUB_STEP_SUMMARY) {
     writeSummary(env.GITHUB_STEP_SUMMARY, [
       `## Cypress ${verdict}`,

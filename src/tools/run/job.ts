@@ -1,12 +1,11 @@
 import { Probes } from '../../cdp/probes/registry.ts'
-import type { ResolvedConfig } from '../../cypress/config-process/protocol.ts'
 import { Ledger, type LedgerHooks } from '../../cypress/recording/ledger.ts'
 import { messageOf, UserError } from '../../platform/errors.ts'
 import { readSettings } from '../../platform/settings.ts'
 import type { Json } from '../../trace/events.ts'
 import { totals, type RunRecord } from '../../trace/run.ts'
 import type { Context } from '../tool.ts'
-import { AppServer } from './app-server.ts'
+import { AppServer, isDirect } from './app-server.ts'
 import { explainCloud } from './cloud.ts'
 import { notePasses, type SpecEnd } from './changed.ts'
 import { launchFor, type RunArgs } from './launches.ts'
@@ -28,12 +27,6 @@ function checkCounts(args: RunArgs): void {
 function progressOf({ runId, specs }: RunRecord): string {
   const { passed, failed } = totals(specs)
   return `${runId}: ${passed} passed, ${failed} failed · ${specs.at(-1)?.spec ?? 'starting'}`
-}
-
-/** Through a proxy or a mapped host name, only Cypress can tell whether the app is up. */
-function isDirect(config: ResolvedConfig & { hosts?: object }, env: Context['env']): boolean {
-  const isLocal = /^(?:localhost|127\.0\.0\.1|\[::1\])$/.test(new URL(config.baseUrl!).hostname)
-  return isLocal || (!config.hosts && !Object.entries(env).some(([name, value]) => /proxy$/i.test(name) && value))
 }
 
 /** Checks the call, and queues its run. One that cannot start is not stored, unless the caller has its id already. */
