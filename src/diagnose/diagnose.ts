@@ -10,7 +10,7 @@ import { appMessage } from './causes/app-message.ts'
 import { failedHook, fromError, refusedCommand } from './causes/command.ts'
 import { covered } from './causes/covered.ts'
 import { detached } from './causes/detached.ts'
-import { disabled, inputChanged, invalidForm } from './causes/form.ts'
+import { disabled, forcedAction, inputChanged, invalidForm } from './causes/form.ts'
 import { hidden } from './causes/hidden.ts'
 import { leftoverState } from './causes/leftover-state.ts'
 import { navigation } from './causes/navigation.ts'
@@ -22,6 +22,7 @@ import { requestFaults } from './causes/request.ts'
 import { race, repeatedWrite, tellingResponse } from './causes/responses.ts'
 import { closedSockets } from './causes/socket.ts'
 import { frozenClock, noRetry } from './causes/timing.ts'
+import { actedTooEarly, stillMoving } from './causes/too-early.ts'
 import { valuesDiffer } from './causes/values-differ.ts'
 import { present, type Diagnosis, type Evidence, type Finding } from './diagnosis.ts'
 import { factsOf } from './facts.ts'
@@ -44,6 +45,7 @@ const RULES: Rule[] = [
   hidden,
   covered,
   disabled,
+  forcedAction,
   invalidForm,
   inputChanged,
   detached,
@@ -60,6 +62,8 @@ const RULES: Rule[] = [
   tellingResponse,
   frozenClock,
   noRetry,
+  actedTooEarly,
+  stillMoving,
   leftoverState,
   appMessage,
 ]

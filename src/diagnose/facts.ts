@@ -1,14 +1,15 @@
-import { diffPages } from '../store/dom/diff.ts'
 import { labelOf, shortText, shownText } from '../store/dom/text.ts'
 import { isVisible } from '../store/dom/visibility.ts'
 import { eventLine } from '../store/timeline/lines.ts'
-import { clip, joinWords } from '../store/timeline/text.ts'
+import { clip, joinWords, plural } from '../store/timeline/text.ts'
+import { ancestors, isElement, walk, type PageNode } from '../trace/dom/node.ts'
 import { yielded } from './causes/command.ts'
 import { spareControls } from './causes/near-selector.ts'
 import { storedEntries } from './causes/leftover-state.ts'
 import { present, type Diagnosis, type Evidence, type Maybe } from './diagnosis.ts'
-import { answeredCalls, backgroundness, callEvidence, isApiCall, isWrite } from './scene/calls.ts'
-import { describe, hasOwnName, inContext, isInside, matchesOf, startTag } from './scene/elements.ts'
+import { answeredCalls, callEvidence, isWrite } from './scene/calls.ts'
+import { effectsOf } from './scene/effects.ts'
+import { describe, hasOwnName, inContext, isInside, labelsIn, matchesOf, startTag } from './scene/elements.ts'
 import type { Scene } from './scene/scene.ts'
 import { contentOf, emptyContainers, isSiteFrame, loaderOf, messageEvidence, messagesOf } from './scene/screen.ts'
 import { wantedText } from './scene/topic.ts'
@@ -23,65 +24,63 @@ const messages: Facts = (scene) => messagesOf(scene).slice(0, 3).map(messageEvid
 const subject: Facts = (scene) => {
   const { page, subject: held, subjectNode: node, sought } = scene
   if (!page || !held || !node) return []
-  const all = held.count > 1 && sought?.selector && !sought.scope ? matchesOf(page, sought) : []
-  const nodes = all.length === held.count ? all : held.elements.flatMap((each) => page.nodes.get(each.node) ?? [])
-  const texts = nodes.map((each, i) =>
-    i < 8 ? quote(shortText(page, each, 40), 40) + (isVisible(page, each) ? '' : ' (hidden)') : '',
-  )
+  const all = sought?.step.name === 'get' || scene.isLive ? matchesOf(page, { selector: sought?.selector }) : []
+  const nodes =
+    all.length >= held.count && all.includes(node)
+      ? all
+      : held.elements.flatMap((each) => page.nodes.get(each.node) ?? [])
+  const count = Math.max(held.count, nodes.length)
+  const texts = nodes
+    .slice(0, 8)
+    .map((each) => quote(shortText(page, each, 40), 40) + (isVisible(page, each) ? '' : ' (hidden)'))
   const text = shortText(page, node, 160)
-  const siblings = held.count === 1 && sought?.selector && !sought.text ? matchesOf(page, sought) : []
   const wanted = wantedText(scene)
-  const holder = wanted && wanted.length > 2 && matchesOf(page, { text: wanted }).find((each) => each !== node)
+  const holder =
+    wanted &&
+    wanted.length > 2 &&
+    matchesOf(page, { text: wanted }).find((each) => each !== node && !nodes.includes(each))
   return [
-    {
-      text:
-        held.count > 1
-          ? `the ${held.count} matches: ${listOf(texts, 8)}`
-          : joinWords('subject:', startTag(node), text && quote(text, 160)),
-      node: node.id,
+    held.count === 1 && { text: joinWords('subject:', startTag(node), text && quote(text, 160)), node: node.id },
+    count > 1 && { text: `the ${count} matches: ${texts.join(', ')}${count > texts.length ? ', …' : ''}` },
+    holder && {
+      text: `the expected text is in ${inContext(page, holder)}${isVisible(page, holder) ? '' : ', hidden'}`,
+      node: holder.id,
     },
-    siblings.length > 1 && {
-      text: `all ${siblings.length} matches: ${listOf(
-        siblings.map((each, i) => (i < 6 ? quote(shortText(page, each, 30)) : '')),
-        6,
-      )}`,
-    },
-    holder && { text: `the expected text is in ${inContext(page, holder)}`, node: holder.id },
   ]
 }
 
 const lastAction: Facts = (scene) => {
-  const { action, page } = scene
-  const before = action && scene.pageAt(action.n - 1)
-  if (!action || !page || !before) return []
-  const target = before.nodes.get(action.subject?.elements[0]?.node ?? -1)
-  const changes = diffPages(before, page).filter(
-    ({ kind, node }) => kind !== 'focus' && !(kind === 'value' && node.id === target?.id),
-  )
-  const sent = scene.requests.filter(
-    (each) => each.t >= action.t && (isApiCall(each) || each.kind === 'document') && !backgroundness(scene, each),
-  )
-  const effects = changes.slice(0, 3).map(({ text }) => clip(text.replace(scene.origin ?? '\0', ''), 110))
+  const { action } = scene
+  const effects = effectsOf(scene)
+  if (!action || !effects) return []
+  const { before, target, changes, sent } = effects
   const isInert = !changes.length && !sent.length
-  // That typing only fills its field is no news.
-  if (
-    isInert &&
-    /^(?:type|fill|clear)$/.test(action.name) &&
-    !String(action.args[0]).includes('{enter}') &&
-    scene.isMissing &&
-    spareControls(scene).length
-  )
-    return []
-  const what = joinWords(`step ${action.n} ${action.name}`, target && describe(before, target, 30))
+  // That typing only fills its field is no news to a test that looks for the next control.
+  if (isInert && /^(?:type|fill|clear)$/.test(action.name) && scene.isMissing && spareControls(scene).length) return []
+  const told = changes.slice(0, 3).map(({ text }) => clip(text.replace(scene.origin ?? '\0', ''), 110))
+  const outcome = [
+    ...(told.length
+      ? told
+      : [
+          /^(?:type|fill|clear|select|(?:un)?check)/.test(action.name)
+            ? 'nothing else on the page changed'
+            : 'the page did not change',
+        ]),
+    changes.length > told.length && plural(changes.length - told.length, 'more change'),
+    !sent.length && 'no request',
+  ]
   const notes = scene.entries.filter(
     ({ event, t }) => event?.type === 'note' && event.name !== 'assert' && t >= action.t,
   )
   return [
     {
-      text: `${what}: ${effects.join('; ') || 'the page did not change'}${changes.length > 3 ? `; ${changes.length - 3} more changes` : ''}${sent.length ? '' : '; no request'}`,
+      text: `${joinWords(`step ${action.n} ${action.name}`, target && describe(before, target, 30))}: ${present(outcome).join('; ')}`,
       step: action.n,
     },
-    isInert && target && target.attributes.size > 1 && { text: `its target: ${startTag(target)}` },
+    isInert &&
+      target &&
+      target.id !== scene.subjectNode?.id &&
+      target.attributes.size > 1 && { text: `its target: ${startTag(target)}` },
     ...notes.slice(-2).map(({ event, stepNumber }) => ({ text: eventLine(event!, { max: 160 }), step: stepNumber })),
   ]
 }
@@ -119,46 +118,64 @@ const frames: Facts = (scene) => {
   ]
 }
 
-const storage: Facts = (scene) =>
-  storedEntries(scene)
-    .filter(({ score }, index) => score > 1 || index < 3)
-    .slice(0, 3)
+const storage =
+  (least: number): Facts =>
+  (scene) =>
+    storedEntries(scene)
+      .filter(({ score }) => score >= least)
+      .slice(0, 4)
+
+const SHOWN_TEXT = 260
+
+/** On a page with much text, the part around what the test last had in hand. */
+function regionOf(scene: Scene, root: PageNode, scope: PageNode | undefined): PageNode {
+  const page = scene.page!
+  const anchor = scene.subjectNode ?? scope ?? page.nodes.get(scene.action?.subject?.elements[0]?.node ?? -1)
+  if (!anchor || labelsIn(page).has(root)) return root
+  return [anchor, ...ancestors(anchor)].findLast((node) => labelsIn(page).has(node)) ?? root
+}
 
 const pageContent: Facts = (scene) => {
   const { page, isMissing, sought, subjectNode } = scene
   const { root, elements } = contentOf(scene)
   if (!page || !root) return []
   const scope = page.nodes.get(sought?.scope?.subject?.elements[0]?.node ?? -1)
-  const text = shownText(page, root, 260, (node) => (isSiteFrame(page, node) ? '' : undefined)).replace(
-    /\s*\n\s*/g,
-    ' | ',
-  )
-  const named = elements.filter((node) => (hasOwnName(node) || node.attributes.has('class')) && isVisible(page, node))
-  const inRoot = named.slice(0, 500).filter((node) => isInside(node, scope ?? root))
+  const region = regionOf(scene, root, scope)
+  const skipFrame = (node: PageNode) => (region === root && isSiteFrame(page, node) ? '' : undefined)
+  const text = shownText(page, region, SHOWN_TEXT, skipFrame).replace(/\s*\n\s*/g, ' | ')
+  const named = elements.filter((node) => hasOwnName(node) || node.attributes.get('class')).slice(0, 500)
+  const inRoot = named.filter((node) => node !== root && isInside(node, root) && isVisible(page, node))
   const labels = new Set([...inRoot.filter(hasOwnName), ...inRoot].map(labelOf))
+  const inScope = scope ? [...walk(scope)].slice(1, 200).filter(isElement) : []
   const [empty, loader] = [emptyContainers(scene), loaderOf(scene)]
   const language = page.document.children.find(({ name }) => name === 'html')?.attributes.get('lang')
+  const place = joinWords(
+    `page ${scene.url(page.url)}`,
+    language && !language.startsWith('en') && `(lang ${language})`,
+    region !== root && `in ${labelOf(region)}`,
+  )
   return [
     loader && loader !== subjectNode && { text: `still loading: ${describe(page, loader)}`, node: loader.id },
-    isMissing && scope && { text: `searched in ${describe(page, scope, 160)}`, node: scope.id },
-    {
-      text: joinWords(
-        `page ${scene.url(page.url)}`,
-        language && !language.startsWith('en') && `(lang ${language})`,
-        text ? `shows ${quote(text, 260)}` : 'shows no text',
-      ),
-    },
+    isMissing &&
+      scope && {
+        text: `searched in ${describe(page, scope, 120)}, which holds ${listOf([...new Set(inScope.map(startTag))], 4) || 'no element'}`,
+        node: scope.id,
+      },
+    { text: `${place} shows ${text ? quote(text, SHOWN_TEXT) : 'no text'}` },
     isMissing && empty.length && { text: `empty: ${listOf(empty.map(labelOf), 3)}` },
-    isMissing && labels.size && { text: `it has ${listOf([...labels], 8)}` },
+    isMissing && !scope && labels.size && { text: `it has ${listOf([...labels], 8)}` },
     scene.state.online === false && { text: 'the browser is offline' },
   ]
 }
 
-/** The most telling first. Lazy, since a confident diagnosis needs few. */
+/** The less sure the diagnosis, the more loosely related are the facts that go with it. The most telling come first. */
+const BY_CONFIDENCE = {
+  high: [messages, calls(3)],
+  medium: [messages, subject, results, lastAction, calls(2), frames, storage(2), pageContent],
+  low: [messages, subject, results, lastAction, calls(2), frames, storage(2), pageContent, calls(1), storage(1)],
+}
+
+/** Lazy, since there may be room for only a few. */
 export function* factsOf(scene: Scene, confidence: Diagnosis['confidence']): Generator<Evidence> {
-  const all =
-    confidence === 'high'
-      ? [messages, calls(5)]
-      : [messages, subject, results, lastAction, calls(confidence === 'low' ? 1 : 2), frames, storage, pageContent]
-  for (const facts of all) yield* present(facts(scene))
+  for (const facts of BY_CONFIDENCE[confidence]) yield* present(facts(scene))
 }

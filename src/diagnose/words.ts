@@ -6,7 +6,8 @@ const COMMON = new Set(
   `a an the of to in on at by for and or not no is are be it its with from as that this has have was can could when then
   should show data cy test testid qa id api rest http https localhost www com json html js css get post put div span
   li ul tr td btn button input page app main index item list error fail failed true false null undefined name type value
-  class text work`.split(/\s+/),
+  class text work cannot read reading property function defined load loaded loading unable invalid unexpected request
+  response status server network found missing`.split(/\s+/),
 )
 
 /** `addToCart`, `add-to-cart` and `Add to cart` give the same words. */
@@ -25,9 +26,10 @@ export function keywords(...texts: (string | undefined)[]): Set<string> {
   return new Set(words.filter((word) => word.length > 2 && !COMMON.has(word) && !/^\d/.test(word)))
 }
 
-const isAkin = (a: string, b: string) =>
-  a === b ||
-  (Math.min(a.length, b.length) >= 4 && Math.abs(a.length - b.length) <= 4 && (a.startsWith(b) || b.startsWith(a)))
+const root = (word: string) =>
+  (word.length > 5 ? word.replace(/(?:ing|ed|er|ion)$/, '') : word).replace(/(?<=...)e$/, '')
+/** `save`, `saving` and `saver` are one word. */
+const isAkin = (a: string, b: string) => a === b || (a[0] === b[0] && root(a) === root(b))
 
 export function sharedWords(a: Set<string>, b: Set<string>): number {
   const others = [...b]

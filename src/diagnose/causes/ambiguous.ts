@@ -28,7 +28,9 @@ function pickedAmongSeveral(scene: Scene, step: Step): Finding | undefined {
   const chain = scene.chainOf(step)
   const sought = soughtBy(chain, scene.isLive)
   const byPosition = chain.some(({ name }) => /^(?:first|last|eq)$/.test(name))
-  if (!sought || scene.isLive || (sought.step.name !== 'contains' && !byPosition)) return undefined
+  // jQuery takes the first of several elements that share an id.
+  const byId = /^#[\w-]+$/.test(sought?.selector ?? '') && !sought!.text
+  if (!sought || scene.isLive || (sought.step.name !== 'contains' && !byPosition && !byId)) return undefined
   const isFailing = step === scene.step
   const page = isFailing ? scene.page : scene.pageAt(step.n - 1)
   const picked = page?.nodes.get(chain.findLast(({ subject }) => subject?.count)?.subject!.elements[0]?.node ?? -1)
@@ -36,7 +38,10 @@ function pickedAmongSeveral(scene: Scene, step: Step): Finding | undefined {
   const scope = page.nodes.get(sought.scope?.subject?.elements[0]?.node ?? -1)
   const others = matchesOf(page, sought).filter(
     (node) =>
-      !isInside(node, picked) && !isInside(picked, node) && !hiddenBy(page, node) && (!scope || isInside(node, scope)),
+      !isInside(node, picked) &&
+      !isInside(picked, node) &&
+      (byId || !hiddenBy(page, node)) &&
+      (!scope || isInside(node, scope)),
   )
   const isExact = (node: PageNode) => labelsIn(page).get(node) === sought.text
   const isPassive = !isFailing && !isControl(picked)
@@ -50,7 +55,7 @@ function pickedAmongSeveral(scene: Scene, step: Step): Finding | undefined {
   return {
     category: 'ambiguous',
     side: 'test',
-    score: better ? 0.8 : byPosition ? 0.3 : 0.42,
+    score: better ? 0.8 : byId ? 0.7 : byPosition ? 0.3 : 0.47,
     summary: `step ${sought.step.n} (${sought.step.label}) matches ${others.length + 1} elements and took ${inContext(page, picked)}`,
     at: { step: sought.step.n, node: picked.id },
     evidence: (better ? [better] : others.slice(0, 2)).map((node) => ({

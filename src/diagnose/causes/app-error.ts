@@ -1,5 +1,5 @@
 import { entryText, type Entry } from '../../store/timeline/entries.ts'
-import { eventLine } from '../../store/timeline/lines.ts'
+import { eventLine, framePlace } from '../../store/timeline/lines.ts'
 import type { NetRequest } from '../../store/timeline/requests.ts'
 import type { StackFrame } from '../../trace/events.ts'
 import type { Finding } from '../diagnosis.ts'
@@ -7,14 +7,14 @@ import { gist, withoutNumbers } from '../message.ts'
 import { backgroundness, callEvidence, isApiCall, isTelemetry, wordsOfRequest } from '../scene/calls.ts'
 import type { Scene } from '../scene/scene.ts'
 import { distinct, scoreOf, ties } from '../scene/suspects.ts'
-import { pathOf } from '../scene/topic.ts'
-import { keywords, ranked } from '../words.ts'
+import { featureWords, pathOf, subjectWords } from '../scene/topic.ts'
+import { keywords, ranked, sharedWords } from '../words.ts'
 import { faultyRequests } from './request.ts'
 import { storedEntries } from './leftover-state.ts'
 
 /** The engine's own errors: code met a value that it did not expect. */
 const CRASH =
-  /\b(?:Type|Reference|Syntax|Range|URI|ChunkLoad|QuotaExceeded|Security|InvalidState|NotAllowed)Error\b|is not (?:a function|defined|iterable|valid JSON)|Cannot (?:read|set) propert|Unexpected (?:token|end)/
+  /\b[A-Z][A-Za-z]+Error\b|DOMException|Failed to execute|is not (?:a function|defined|iterable|valid JSON)|Cannot (?:read|set) propert|Unexpected (?:token|end)/
 const ADVICE =
   /^(?:Warning: |\[Vue warn\]|NG0\d+)|deprecat|ResizeObserver loop|DevTools|source ?map|\[(?:vite|webpack|HMR|WDS)/i
 const ANSWER_TO_ERROR_MS = 400
@@ -28,11 +28,12 @@ function responseBefore(
   text: string,
   stack: StackFrame[] = [],
 ): NetRequest | undefined {
-  const since = scene.actions.findLast((action) => action.t <= t)?.t ?? 0
+  const since = [scene.visit, ...scene.actions].findLast((step) => step && step.t <= t)?.t ?? 0
   const recent = scene.requests.filter(
     (each) =>
       isApiCall(each) &&
-      each.answeredAt! <= t + 20 &&
+      each.answeredAt! <= t + 5 &&
+      each.t < t &&
       each.answeredAt! >= Math.max(since, t - ANSWER_TO_ERROR_MS) &&
       !backgroundness(scene, each),
   )
@@ -53,10 +54,18 @@ function findingFor(scene: Scene, entry: Entry, score: number, call?: NetRequest
   const text = entryText(entry)
   const source = stackOf(entry)?.find((frame) => frame.source && !frame.source.file.includes('node_modules/'))?.source
   const [stored] = /JSON|storage|quota/i.test(text) && !call ? storedEntries(scene) : []
-  const script = /is not defined|Unexpected token '<'|dynamically imported|ChunkLoad/.test(text)
-    ? faultyRequests(scene).findLast(({ request }) => request.kind === 'script' && !backgroundness(scene, request))
-        ?.request
-    : undefined
+  // What a script that did not load was to define is missing for those after it.
+  const isAtLoad = entry.event!.type === 'exception' && entry.stepNumber === scene.visit?.n
+  const scripts =
+    isAtLoad || /is not defined|Unexpected token '<'|dynamically imported|ChunkLoad/.test(text)
+      ? faultyRequests(scene)
+      : []
+  const script = ranked(scripts, ({ request, finding }) =>
+    request.kind === 'script' && finding.score > 0.25
+      ? finding.score + sharedWords(wordsOfRequest(request), keywords(text))
+      : 0,
+  )[0]?.item.request
+  const [top] = stackOf(entry) ?? []
   return {
     category: entry.event!.type === 'exception' ? 'exception' : 'logged-error',
     side: call?.stubbed ? 'test' : 'app',
@@ -65,6 +74,7 @@ function findingFor(scene: Scene, entry: Entry, score: number, call?: NetRequest
     key: withoutNumbers(text),
     at: { step: entry.stepNumber, source },
     evidence: [
+      source && !top!.source && { text: `thrown in ${top!.name ?? 'code'} at ${framePlace(top!, scene.origin)}` },
       call && callEvidence(scene, call, 'right after'),
       script && callEvidence(scene, script, 'script', false),
       stored && { text: stored.text },
@@ -113,9 +123,13 @@ export function loggedErrors(scene: Scene): Finding[] {
       ...keywords(text.slice(0, 200).replace(/https?:\/\/[^/\s]*/g, ''), stack?.[0]?.name),
       ...(call ? wordsOfRequest(call) : []),
     ])
+    // A library or a widget signs its lines, as in `[maps] no key`.
+    const tag = keywords(/^\[([^\]]{2,30})\]/.exec(text)?.[1])
+    const isForeign = tag.size > 0 && !sharedWords(tag, subjectWords(scene)) && !sharedWords(tag, featureWords(scene))
     const points =
-      weight +
-      ties(scene, { entry, since, words, stack }) +
+      weight -
+      (isForeign ? 1.5 : 0) +
+      ties(scene, { entry, since: Math.min(since, call?.t ?? since), words, stack }) +
       (call && CRASH.test(text) ? 1.5 : 0) -
       (ADVICE.test(text) ? 4 : 0) -
       (isTelemetry(text) || isTelemetry(stack?.[0]?.url ?? '') ? 6 : 0) -

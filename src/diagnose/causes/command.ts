@@ -29,7 +29,7 @@ export function fromError(error: TestError): Finding | undefined {
   const isThrown =
     /^(?:Type|Reference|Syntax|Range)Error$/.test(name) && !message.includes('from your application code')
   return isThrown || (isMisuse && !message.includes('single element'))
-    ? { category: 'test-error', side: 'test', score: 0.86, summary: gist(error, 400) }
+    ? { category: 'test-error', side: 'test', score: 0.94, summary: gist(error, 400) }
     : undefined
 }
 

@@ -10,9 +10,11 @@ import { listOf } from '../words.ts'
 /** Another element takes the click: which, and how a user would get rid of it. */
 export function covered(scene: Scene): Finding | undefined {
   const { page, subjectNode, error } = scene
-  if (!scene.says(/covered by|pointer-events: none/)) return undefined
   const facts = scene.subject?.elements[0]
-  const cover = scene.says(/covered by/) && page?.nodes.get(facts?.coveredBy?.node ?? -1)
+  const isCovered =
+    scene.says(/covered by/) || (!!facts?.coveredBy && scene.says(/hidden from view|overflowed by other/))
+  if (!isCovered && !scene.says(/pointer-events: none/)) return undefined
+  const cover = isCovered && page?.nodes.get(facts?.coveredBy?.node ?? -1)
   const subject = subjectNode ? describe(page!, subjectNode, 30) : 'the element'
   if (!page || !cover) {
     const named = /(?:another element:|from this element:|covered by)\s+`?([^`\n]+)/.exec(error.message)?.[1]

@@ -5,9 +5,12 @@ import { labelOf, shortText } from '../../store/dom/text.ts'
 import { joinWords } from '../../store/timeline/text.ts'
 import { ancestors, walk, type PageNode } from '../../trace/dom/node.ts'
 import type { Evidence, Finding } from '../diagnosis.ts'
+import { carriesInput } from '../scene/calls.ts'
+import { effectsOf } from '../scene/effects.ts'
 import { describe, isInside, startTag } from '../scene/elements.ts'
 import type { Scene } from '../scene/scene.ts'
 import { contentOf, messageEvidence, messagesOf } from '../scene/screen.ts'
+import { isBranch } from '../values.ts'
 import { listOf, quote } from '../words.ts'
 
 const isField = (node: PageNode) =>
@@ -96,14 +99,29 @@ export function disabled(scene: Scene): Finding | undefined {
   }
 }
 
+/** `force: true` acted on an element that a user could not have used. */
+export function forcedAction(scene: Scene): Finding | undefined {
+  const { action } = scene
+  const isForced = action?.args.some((arg) => isBranch(arg) && 'force' in arg && arg.force)
+  const { before, target } = (isForced && effectsOf(scene)) || {}
+  if (!before || !target || !isDisabled(before, target)) return undefined
+  const summary = `step ${action!.n} forced a ${action!.name} on ${describe(before, target)}, which is disabled`
+  const evidence = [
+    { text: startTag(target), node: target.id },
+    ...invalidFields(scene, fieldsNear(scene, target)).slice(0, 2),
+  ]
+  return { category: 'disabled', side: 'test', score: 0.8, summary, evidence }
+}
+
 /** The last action was to submit a form that has an invalid field. */
 export function invalidForm(scene: Scene): Finding | undefined {
   const { page, action } = scene
   const node = page?.nodes.get(action?.subject?.elements[0]?.node ?? -1)
   if (!page || !node || !action) return undefined
   const submits = /^(?:click|submit|press)$/.test(action.name) || String(action.args[0]).includes('{enter}')
+  // A form that was sent is often cleared, which leaves its required fields invalid.
   const wasSent = scene.requests.some(
-    ({ t, kind, body }) => t >= action.t && (kind === 'document' || (body && sentFrom(scene, node, body.text))),
+    (each) => each.t >= action.t && (each.kind === 'document' || carriesInput(scene, each)),
   )
   const [first, ...more] = submits && formOf(node) && !wasSent ? invalidFields(scene, fieldsNear(scene, node)) : []
   if (!first) return undefined
@@ -119,14 +137,6 @@ export function invalidForm(scene: Scene): Finding | undefined {
     at: first,
     evidence: more.slice(0, 2),
   }
-}
-
-/** A form that was sent is often cleared, which leaves its required fields invalid. */
-function sentFrom({ actions }: Scene, node: PageNode, body = ''): boolean {
-  const typed = actions
-    .filter(({ name }) => /^(?:type|fill)$/.test(name))
-    .map(({ args }) => String(args.findLast((arg) => typeof arg === 'string')))
-  return !!formOf(node) && typed.some((text) => text.length > 1 && body.includes(text.replace(/\{\w+\}/g, '')))
 }
 
 /** A field holds something else than the test typed into it. */

@@ -101,8 +101,7 @@ export function leftoverState(scene: Scene): Finding[] {
       summary: `the test began on ${scene.url(inherited.url)} as ${previous ? `the test ${quote(previous.name)}` : 'an earlier test'} left it`,
       evidence: [stored && { text: stored.text }],
     })
-  } else if (stored && stored.score >= 3)
-    findings.push({ ...common, score: 0.42, summary: `the page may follow its ${stored.text}` })
+  }
   if (!scene.page && !scene.visit && scene.isMissing) {
     findings.push({
       ...common,

@@ -33,7 +33,12 @@ export function nearText(scene: Scene): Finding | undefined {
   const near = ranked(labels.keys(), (node) => {
     const label = labels.get(node)!
     const likeness = Math.max(rate(label), squeezed && squeeze(label).includes(squeezed) ? 0.86 : 0)
-    if (likeness < 0.35 || label === wanted) return 0
+    if (
+      likeness < 0.35 ||
+      label === wanted ||
+      (!selected && node.children.some((child) => labels.get(child) === label))
+    )
+      return 0
     const doubts = [
       selected && !selected.has(node),
       isSiteFrame(page, node),

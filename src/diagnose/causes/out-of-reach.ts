@@ -39,7 +39,7 @@ export function outOfReach(scene: Scene): Finding | undefined {
   return {
     ...common,
     // Among rows, each may or may not have the element, so that another row having it says little.
-    score: matches.length === 1 ? 0.8 : 0.5,
+    score: matches.length > 1 ? 0.4 : sought.scope ? 0.55 : 0.8,
     certain: true,
     summary: `${describe(page, node, 30)} is outside ${describe(page, scope, 30)}, to which step ${scopeStep!.n} narrowed the search`,
     at,

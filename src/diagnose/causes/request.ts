@@ -1,7 +1,17 @@
 import type { NetRequest } from '../../store/timeline/requests.ts'
 import { clip, joinWords } from '../../store/timeline/text.ts'
 import { present, type Evidence, type Finding } from '../diagnosis.ts'
-import { backgroundness, callLine, endpointOf, isApiCall, isWrite, jsonOf, wordsOfRequest } from '../scene/calls.ts'
+import {
+  backgroundness,
+  callEvidence,
+  callLine,
+  carriesInput,
+  endpointOf,
+  isApiCall,
+  isWrite,
+  jsonOf,
+  wordsOfRequest,
+} from '../scene/calls.ts'
 import { once, type Scene } from '../scene/scene.ts'
 import { emptyContainers, loaderOf } from '../scene/screen.ts'
 import { distinct, scoreOf, ties } from '../scene/suspects.ts'
@@ -38,7 +48,8 @@ function badBody(scene: Scene, request: NetRequest): Fault | undefined {
   if (!body?.text || body.truncated) return undefined
   if (json === undefined) {
     if (/[/+]json$/.test(mimeType) && !/\[redacted|^\)\]\}/.test(body.text)) return fault(3, 'is not valid JSON')
-    const wantsJson = /\/api\/|\.json\b|graphql/.test(url) || headers.accept?.startsWith('application/json')
+    const wantsJson =
+      /\/api\/|\.json\b|graphql/.test(url) || headers.accept?.startsWith('application/json') || request.redirectedFrom
     return wantsJson && mimeType === 'text/html' && /^\s*</.test(body.text) ? fault(2.5, 'is not JSON') : undefined
   }
   const { error, errors, ok, success, status } = (isBranch(json) ? json : {}) as Record<string, unknown>
@@ -52,7 +63,10 @@ function badBody(scene: Scene, request: NetRequest): Fault | undefined {
     !leaves.some(([path]) => path.includes('['))
   const lacksContent = scene.isMissing || scene.says(/Not enough elements|`<option>`/)
   return isEmpty && lacksContent && !isWrite(request)
-    ? fault(emptyContainers(scene).length ? 2.1 : 1, 'has an empty list')
+    ? fault(
+        emptyContainers(scene).some(({ name }) => /^(?:ul|ol|tbody|select)$/.test(name)) ? 2.1 : 1,
+        'has an empty list',
+      )
     : undefined
 }
 
@@ -95,7 +109,7 @@ function faultOf(scene: Scene, request: NetRequest): Fault | undefined {
     : [401, 403, 409, 422].includes(status)
       ? 'test'
       : 'app'
-  return { category: 'request-failed', side, points: points + (kind === 'document' || status === 401 ? 1 : 0) }
+  return { category: 'request-failed', side, points: points + (kind === 'document' ? 1 : 0) }
 }
 
 function details(scene: Scene, request: NetRequest): Evidence[] {
@@ -107,7 +121,9 @@ function details(scene: Scene, request: NetRequest): Evidence[] {
     .slice(0, 5)
     .join(', ')
   const hasLogin = Object.keys(request.headers).some((name) => name.toLowerCase() === 'authorization')
+  const hop = scene.requests.find(({ id }) => id === request.redirectedFrom)
   return present([
+    hop && callEvidence(scene, hop, 'redirected from', false),
     refusal && {
       text: `browser: ${clip(refusal.replace(/^Access to .*? has been /, '').replace(url, scene.url(url)), 220)}`,
     },
@@ -137,11 +153,16 @@ export const faultyRequests = once((scene) => {
       ...wordsOfRequest(request),
       ...(request.failed ? keywords(request.responseBody?.text?.slice(0, 200)) : []),
     ])
-    const ledAway = stray && [401, 403].includes(request.status!) && Math.abs(stray.t - request.answeredAt!) < 1500
+    const ledAway =
+      stray &&
+      [401, 403].includes(request.status!) &&
+      !backgroundness(scene, request) &&
+      Math.abs(stray.t - request.answeredAt!) < 1500
     const total =
       points +
       ties(scene, { entry, since, words, stack: request.initiator }) +
-      (ledAway ? 4 : 0) +
+      (ledAway ? 5 : 0) +
+      (carriesInput(scene, request) ? 1.5 : 0) +
       (request.alias && scene.step?.args.includes(`@${request.alias}`) ? 5 : 0) -
       [0, 4, 9][backgroundness(scene, request)]! -
       ((lastGood.get(`${request.method} ${request.url}`) ?? 0) > request.t ? 2.5 : 0)

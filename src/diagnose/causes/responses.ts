@@ -10,8 +10,8 @@ import {
   isWrite,
   jsonOf,
 } from '../scene/calls.ts'
-import { labelsIn } from '../scene/elements.ts'
-import type { Scene } from '../scene/scene.ts'
+import { describe, labelsIn, matchesOf, namesOf } from '../scene/elements.ts'
+import { elementsOf, type Scene } from '../scene/scene.ts'
 import { comparedIn, pathOf, wantedText } from '../scene/topic.ts'
 import { leavesOf, showValue } from '../values.ts'
 import { quote } from '../words.ts'
@@ -21,7 +21,7 @@ const BROKEN_VALUE = /\b(?:undefined|NaN|null|Invalid Date)\b|\[object Object\]/
 /** A response with a good status that made the page what it is. */
 export function tellingResponse(scene: Scene): Finding | undefined {
   const [best] = answeredCalls(scene)
-  if (!best) return undefined
+  if (!best || !scene.page) return undefined
   const { item: call, score } = best
   const { subjectNode, page } = scene
   const at = { request: call.n, step: call.step }
@@ -43,8 +43,25 @@ export function tellingResponse(scene: Scene): Finding | undefined {
   const [off] = leaves.filter(([, value]) => value === false || value === null)
   if (off)
     return { ...common, side: 'environment', score: 0.58, summary: `${off[0]} is ${showValue(off[1])} in ${line}` }
-  if (!leaves.length || scene.isMissing || !subjectNode) return undefined
   const wanted = wantedText(scene)
+  const listed =
+    wanted && scene.isMissing && !isWrite(call) && leaves.find(([, value]) => String(value).includes(wanted))
+  if (listed && !matchesOf(page!, { text: wanted }).length) {
+    const scroller = elementsOf(scene).find(
+      (node) =>
+        /scroll|virtual|viewport/i.test(namesOf(node)) ||
+        /overflow(?:-y)?:\s*(?:auto|scroll)/.test(node.attributes.get('style') ?? ''),
+    )
+    const summary = `${quote(wanted)} is in the response but not in the DOM: ${line}`
+    return {
+      category: 'not-rendered',
+      score: 0.55,
+      summary,
+      at,
+      evidence: [scroller && { text: `${describe(page!, scroller, 80)} may render its rows only as it scrolls` }],
+    }
+  }
+  if (!leaves.length || scene.isMissing || !subjectNode) return undefined
   const hasWanted = wanted && leaves.some(([, value]) => String(value).includes(wanted))
   return {
     ...common,

@@ -13,6 +13,9 @@ import { comparedIn, featureWords, pathOf, subjectWords, wantedText } from './to
 const TELEMETRY =
   /(?<![a-z])(?:analytics?|telemetry|beacons?|collect(?:or)?|pixel|page-?views?|impressions?|heartbeat|rum|vitals|metrics|gtag|gtm|googletagmanager|doubleclick|adservice|ads|sentry|datadog|newrelic|bugsnag|hotjar|mixpanel|amplitude|posthog|intercom|sockjs-node|hmr|hot-update|livereload|favicon|csp-report)(?![a-z])|\/(?:track|ping|logs?)\/?$/i
 
+/** A body that reports what the user did, rather than asking for something. */
+const EVENT_BODY =
+  /"(?:anonymous_?id|distinct_id|write_?key|event_?properties)":|"(?:event|event_?(?:name|type)|type|action|name)":\s*"(?:[\w:.-]*[_:.-])?(?:click(?:ed)?|page_?view(?:ed)?|view(?:ed)?|impression|scroll|interaction)"/i
 /** Names that may also belong to a feature. */
 const REPORT = /\b(?:audit|events?|stats|insights|usage|activity|track(?:ing)?|presence|poll)\b/i
 const CHANNEL = /poll|stream|keep-?alive|socket\.io|presence|health/i
@@ -35,14 +38,27 @@ export const wordsOfRequest = ({ url, body, alias }: NetRequest) => keywords(pat
 const selfSent = once((scene) => {
   const firstAction = scene.actions[0]?.t ?? Infinity
   const early = scene.requests.filter((each) => each.t < firstAction && each.t >= (scene.visit?.t ?? 0))
+  const isReport = (each: NetRequest) => isWrite(each) && !/graphql|gql|rpc|search|query/i.test(each.url)
+  // No feature sends the same thing both for typing in a field and for a click elsewhere.
+  const during = (pattern: RegExp) => {
+    const numbers = new Set(scene.actions.filter(({ name }) => pattern.test(name)).map(({ n }) => n))
+    return scene.requests.filter((each) => numbers.has(each.step!) && isReport(each))
+  }
+  const sentAs = (each: NetRequest) => `${endpointOf(each)} ${withoutNumbers(each.body?.text ?? '')}`
+  const onTyping = new Set(during(/^type$/).map(sentAs))
   return new Set(
-    early.filter((each) => isWrite(each) && !/graphql|gql|rpc|search|query/i.test(each.url)).map(endpointOf),
+    [...early.filter(isReport), ...during(/click/).filter((each) => onTyping.has(sentAs(each)))].map(endpointOf),
   )
 })
 
 /** How sure it is that no feature waits for this request: 2 by its name, 1 by its behaviour, else 0. */
 export function backgroundness(scene: Scene, request: NetRequest): number {
-  if (request.kind === 'ping' || request.method === 'OPTIONS') return 2
+  if (
+    request.kind === 'ping' ||
+    request.method === 'OPTIONS' ||
+    EVENT_BODY.test(request.body?.text?.slice(0, 2000) ?? '')
+  )
+    return 2
   const address = request.url.split('?')[0]!
   const isTopic = (word: string) =>
     [subjectWords, featureWords].some((words) => sharedWords(keywords(word), words(scene)))
@@ -108,7 +124,7 @@ export function callLine(scene: Scene, request: NetRequest, withBody = true): st
     operationOf(body),
     isPending ? `unanswered after ${formatDuration(scene.failedAt - t)}` : outcomeOf(request),
     target && `→ ${scene.url(target)}`,
-    stubbed && '(stubbed)',
+    stubbed ? '(stubbed)' : request.cached && isApiCall(request) && '(from the browser cache)',
     withBody && !isPending && excerpt(scene, responseBody?.text ?? ''),
   )
 }
@@ -118,6 +134,20 @@ export const callEvidence = (scene: Scene, request: NetRequest, lead = '', withB
   request: request.n,
   step: request.step,
 })
+
+const typedTexts = once(({ actions, isLive }) =>
+  actions
+    .filter(({ name }) => /^(?:type|fill|select)$/.test(name))
+    .map(({ args }) => String(args[isLive ? 1 : 0]).replace(/\{\w+\}/g, ''))
+    .filter((text) => text.length > 2)
+    .slice(-10),
+)
+
+/** Whether it sends something that the test entered. */
+export const carriesInput = (scene: Scene, { url, body }: NetRequest) =>
+  typedTexts(scene).some(
+    (text) => body?.text?.includes(text) || url.replace(/^\w+:\/\/[^/]*/, '').includes(encodeURIComponent(text)),
+  )
 
 const MAX_CALLS = 40
 
@@ -141,6 +171,7 @@ export const answeredCalls = once((scene) => {
       (sharedWords(words, featureWords(scene)) ? 1 : 0) +
       (scene.action && call.t >= scene.action.t ? 2 : 0) +
       (call.stubbed ? 1 : 0) +
+      (carriesInput(scene, call) ? 1 : 0) +
       Math.min(3, inBody) -
       backgroundness(scene, call) * 2
     )

@@ -10,23 +10,24 @@ const LOADER = /spinner|loading|loader|skeleton|busy|shimmer|progress|splash/i
 const LOADING_TEXT = /^(?:loading|please wait|one moment|fetching|saving|searching|processing|sending|uploading)\b/i
 const ALARM = /error|invalid|danger|warning|problem|fail|alert/i
 const NOTICE = /toast|snackbar|notice|notification|flash|feedback|empty|no-?results/i
+/** Containers that are empty on a healthy page. */
+const STANDBY = /portal|modal|overlay|backdrop|toast|dialog|tooltip|popover|error|alert|announcer|spacer|divider/i
 const CONTAINER = /^(?:ul|ol|tbody|table|div|section|main|select|dl)$/
 
-const siteFrameAround = nearest(
-  (_, { name, attributes, parent }) =>
+const sectionAround = nearest((_, { name }) => /^(?:main|section|article|form|dialog)$/.test(name))
+export const isSiteFrame = nearest(
+  (page, { name, attributes, parent }) =>
     name === 'nav' ||
     FRAME_ROLES.test(attributes.get('role') ?? '') ||
-    (/^(?:header|footer|aside)$/.test(name) && !/^(?:main|section|article|form|dialog)$/.test(parent?.name ?? '')),
+    (/^(?:header|footer|aside)$/.test(name) && !sectionAround(page, parent!)),
 )
 
 /** The elements of this page in particular: not the header, menus and footer that every page has. */
 export const contentOf = once((scene) => {
-  const own = elementsOf(scene).filter((node) => !siteFrameAround(scene.page!, node))
+  const own = elementsOf(scene).filter((node) => !isSiteFrame(scene.page!, node))
   const main = own.find(({ name, attributes }) => name === 'main' || attributes.get('role') === 'main')
   return { root: main ?? own.find(({ name }) => name === 'body'), elements: own }
 })
-
-export const isSiteFrame = siteFrameAround
 
 export const looksBusy = (node: PageNode, text = '') =>
   node.attributes.get('aria-busy') === 'true' ||
@@ -47,6 +48,7 @@ export const emptyContainers = once((scene) =>
       CONTAINER.test(node.name) &&
       (hasOwnName(node) || /^(?:ul|ol|tbody|main|select)$/.test(node.name)) &&
       !node.inner &&
+      !STANDBY.test(namesOf(node)) &&
       node.children.every((child) => !isElement(child) && (child.kind !== 'text' || !child.text.trim())) &&
       !node.attributes.has('aria-live') &&
       !/^(?:alert|status)$/.test(node.attributes.get('role') ?? '') &&

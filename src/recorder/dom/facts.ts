@@ -65,10 +65,19 @@ function whatHides(
     : undefined
 }
 
+/** Cypress scrolls to get an element out from under a fixed one, and gives up with it off the screen. */
+function fixedCover(doc: Document, x: number, y: number): Element | null {
+  const view = native.defaultView(doc)!
+  const inside = (at: number, size: number) => (at >= 0 && at < size ? at : size / 2)
+  const top = native.elementFromPoint(doc, inside(x, native.innerWidth(view)), inside(y, native.innerHeight(view)))
+  return top && [...lineage(top)].some((each) => native.computedStyle(each).position === 'fixed') ? top : null
+}
+
 function whatCovers(element: Element, box: DOMRect): Element | undefined {
   if (!box.width || !box.height) return undefined
   const [x, y] = [box.left + box.width / 2, box.top + box.height / 2]
-  let top = native.elementFromPoint(native.ownerDocument(element)!, x, y)
+  const doc = native.ownerDocument(element)!
+  let top = native.elementFromPoint(doc, x, y) ?? fixedCover(doc, x, y)
   while (top) {
     const inner = native.shadowRoot(top)?.elementFromPoint(x, y)
     if (!inner || inner === top || ![...lineage(inner)].includes(top)) break

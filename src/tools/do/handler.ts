@@ -54,6 +54,16 @@ async function imagesOf({ outcomes, runId }: LiveResult, context: Context): Prom
   return images
 }
 
+/** What the trace says of a failed step. `verify` and checks of traffic name the fault themselves. */
+async function causesOf({ outcomes, runId }: LiveResult, { store }: Context) {
+  const { failure, step } = outcomes.at(-1) ?? {}
+  const run =
+    failure && !failure.couldNotRun && !/^(?:verify|expect net)/.test(step!.verb) && runId && store.findRun(runId)
+  if (!run) return []
+  const { diagnoseStored } = await import('../../diagnose/stored.ts')
+  return diagnoseStored(store, { run })
+}
+
 const handler: Handler<typeof params> = async ({ steps: given = [], app, timeout, headed }, context) => {
   const { root, host, via, env } = context
   const steps = loadSteps(sourceOf(given), { root, env })
@@ -72,7 +82,7 @@ const handler: Handler<typeof params> = async ({ steps: given = [], app, timeout
       ++done < steps.length && durationMs > 1000 && context.progress(`step ${done + 1} of ${steps.length}`),
   })
   const images = await imagesOf(result, context)
-  const reply = renderResult(result, steps.length)
+  const reply = renderResult(result, steps.length, await causesOf(result, context))
   if (limit?.aborted)
     reply.parts.push('limit  a call over MCP ends after 45 s. The session is still open: send the remaining steps')
   return { ...reply, images }

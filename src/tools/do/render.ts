@@ -1,3 +1,5 @@
+import type { Diagnosis } from '../../diagnose/diagnosis.ts'
+import { causeText } from '../../diagnose/lines.ts'
 import type { LiveResult } from '../../live/sessions.ts'
 import { faultLines, grouped, isApiCall, originOf, requestLine } from '../../steps/describe.ts'
 import { formatStep } from '../../steps/grammar/format.ts'
@@ -98,7 +100,10 @@ function failureLines({ step, failure, effects }: Outcome, { url }: LiveResult, 
   ]
 }
 
-export function renderResult(result: LiveResult, total: number): Reply {
+/** The step's own error has the facts about its target, so a guess would add only words. */
+const causeLines = ([best]: Diagnosis[]) => (best && best.confidence !== 'low' ? [`cause ${causeText(best)}`] : [])
+
+export function renderResult(result: LiveResult, total: number, diagnoses: Diagnosis[] = []): Reply {
   const { outcomes, runId, url } = result
   const news = result.news.map((line) => `(${line})`)
   const origin = originOf(url)
@@ -110,7 +115,14 @@ export function renderResult(result: LiveResult, total: number): Reply {
     image: undefined,
     subject: undefined,
   }))
-  const json = { ok: !failed, runId, url, news: result.news, steps }
+  const json = {
+    ok: !failed,
+    runId,
+    url,
+    news: result.news,
+    steps,
+    diagnoses: diagnoses.length ? diagnoses : undefined,
+  }
   const passed = outcomes.filter(({ failure }) => !failure)
   if (!failed) {
     const faults = passed.filter(({ effects }) => effects && faultLines(effects, origin).length > 0).length
@@ -125,7 +137,14 @@ export function renderResult(result: LiveResult, total: number): Reply {
     exit: couldNotRun ? 2 : 1,
     parts: [
       joinWords(couldNotRun ? 'ERROR' : 'FAILED', `at step ${outcomes.length} of ${total}`, runId && `· run ${runId}`),
-      { data: [...evidence, ...news, ...(before.length > 0 ? ['before it:', ...before] : [])].join('\n') },
+      {
+        data: [
+          ...evidence,
+          ...causeLines(diagnoses),
+          ...news,
+          ...(before.length > 0 ? ['before it:', ...before] : []),
+        ].join('\n'),
+      },
       !couldNotRun && 'more   do snap · screenshot · timeline --since-mark last-action',
     ],
   }
