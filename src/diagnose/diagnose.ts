@@ -115,7 +115,7 @@ function choose(findings: Finding[]): Finding[] {
   for (const finding of rest) {
     const isRival =
       finding.score >= Math.max(SCORES.second, best.score - 0.2) ||
-      (best.score < SCORES.second && finding.score >= best.score - 0.08 && finding.score > 0.46)
+      (best.score < SCORES.second && best.side !== 'test' && finding.score >= best.score - 0.08 && finding.score > 0.46)
     const isTold = chosen.some(
       (each) =>
         each.key === (finding.key ?? 0) || (!!finding.at?.request && requestsOf(each).includes(finding.at.request)),

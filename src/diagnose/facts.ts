@@ -1,19 +1,23 @@
-import { labelOf, shortText, shownText } from '../store/dom/text.ts'
+import { shortText } from '../store/dom/text.ts'
 import { isVisible } from '../store/dom/visibility.ts'
+import { entryText } from '../store/timeline/entries.ts'
 import { eventLine } from '../store/timeline/lines.ts'
 import { clip, joinWords, plural } from '../store/timeline/text.ts'
-import { ancestors, isElement, walk, type PageNode } from '../trace/dom/node.ts'
 import { yielded } from './causes/command.ts'
-import { spareControls } from './causes/near-selector.ts'
 import { storedEntries } from './causes/leftover-state.ts'
+import { spareControls } from './causes/near-selector.ts'
 import { present, type Diagnosis, type Evidence, type Maybe } from './diagnosis.ts'
-import { answeredCalls, callEvidence, isWrite } from './scene/calls.ts'
+import { pageContent } from './page-facts.ts'
+import { answeredCalls, callEvidence } from './scene/calls.ts'
 import { effectsOf } from './scene/effects.ts'
-import { describe, hasOwnName, inContext, isInside, labelsIn, matchesOf, startTag } from './scene/elements.ts'
+import { describe, inContext, matchesOf, startTag } from './scene/elements.ts'
+import { isWrite } from './scene/endpoints.ts'
+import { isAdvice, isTelemetry } from './scene/noise.ts'
 import type { Scene } from './scene/scene.ts'
-import { contentOf, emptyContainers, isSiteFrame, loaderOf, messageEvidence, messagesOf } from './scene/screen.ts'
-import { wantedText } from './scene/topic.ts'
-import { listOf, quote } from './words.ts'
+import { messageEvidence, messagesOf } from './scene/screen.ts'
+import { distinct } from './scene/suspects.ts'
+import { subjectWords, wantedText } from './scene/topic.ts'
+import { keywords, quote, sharedWords } from './words.ts'
 
 // What a person would look at next. These catch the failures that no rule foresaw, so none of them guesses.
 
@@ -105,6 +109,25 @@ const calls =
           : fact
       })
 
+/** What the app first logged in answer to the last action, or about the subject, at any level. */
+const logs: Facts = (scene) => {
+  const lines = scene.entries.filter(({ event, from }) => event?.type === 'console' && from !== 'test')
+  const telling = distinct(scene, lines).filter(({ entry, since }) => {
+    const text = entryText(entry)
+    const isTied =
+      since >= (scene.action?.t ?? Infinity) || sharedWords(keywords(text.slice(0, 200)), subjectWords(scene))
+    return (
+      isTied &&
+      !isTelemetry(text) &&
+      !isAdvice(text) &&
+      !scene.requests.some((each) => each.failed && Math.abs(each.answeredAt! - entry.t) < 50)
+    )
+  })
+  return telling
+    .slice(-2)
+    .map(({ entry }) => ({ text: eventLine(entry.event!, { origin: scene.origin, max: 220 }), step: entry.stepNumber }))
+}
+
 const frames: Facts = (scene) => {
   const last = scene.entries.findLast(
     ({ event }) => event?.type === 'socket' && event.action === 'received' && !!event.data?.text,
@@ -125,54 +148,11 @@ const storage =
       .filter(({ score }) => score >= least)
       .slice(0, 4)
 
-const SHOWN_TEXT = 260
-
-/** On a page with much text, the part around what the test last had in hand. */
-function regionOf(scene: Scene, root: PageNode, scope: PageNode | undefined): PageNode {
-  const page = scene.page!
-  const anchor = scene.subjectNode ?? scope ?? page.nodes.get(scene.action?.subject?.elements[0]?.node ?? -1)
-  if (!anchor || labelsIn(page).has(root)) return root
-  return [anchor, ...ancestors(anchor)].findLast((node) => labelsIn(page).has(node)) ?? root
-}
-
-const pageContent: Facts = (scene) => {
-  const { page, isMissing, sought, subjectNode } = scene
-  const { root, elements } = contentOf(scene)
-  if (!page || !root) return []
-  const scope = page.nodes.get(sought?.scope?.subject?.elements[0]?.node ?? -1)
-  const region = regionOf(scene, root, scope)
-  const skipFrame = (node: PageNode) => (region === root && isSiteFrame(page, node) ? '' : undefined)
-  const text = shownText(page, region, SHOWN_TEXT, skipFrame).replace(/\s*\n\s*/g, ' | ')
-  const named = elements.filter((node) => hasOwnName(node) || node.attributes.get('class')).slice(0, 500)
-  const inRoot = named.filter((node) => node !== root && isInside(node, root) && isVisible(page, node))
-  const labels = new Set([...inRoot.filter(hasOwnName), ...inRoot].map(labelOf))
-  const inScope = scope ? [...walk(scope)].slice(1, 200).filter(isElement) : []
-  const [empty, loader] = [emptyContainers(scene), loaderOf(scene)]
-  const language = page.document.children.find(({ name }) => name === 'html')?.attributes.get('lang')
-  const place = joinWords(
-    `page ${scene.url(page.url)}`,
-    language && !language.startsWith('en') && `(lang ${language})`,
-    region !== root && `in ${labelOf(region)}`,
-  )
-  return [
-    loader && loader !== subjectNode && { text: `still loading: ${describe(page, loader)}`, node: loader.id },
-    isMissing &&
-      scope && {
-        text: `searched in ${describe(page, scope, 120)}, which holds ${listOf([...new Set(inScope.map(startTag))], 4) || 'no element'}`,
-        node: scope.id,
-      },
-    { text: `${place} shows ${text ? quote(text, SHOWN_TEXT) : 'no text'}` },
-    isMissing && empty.length && { text: `empty: ${listOf(empty.map(labelOf), 3)}` },
-    isMissing && !scope && labels.size && { text: `it has ${listOf([...labels], 8)}` },
-    scene.state.online === false && { text: 'the browser is offline' },
-  ]
-}
-
 /** The less sure the diagnosis, the more loosely related are the facts that go with it. The most telling come first. */
 const BY_CONFIDENCE = {
   high: [messages, calls(3)],
-  medium: [messages, subject, results, lastAction, calls(2), frames, storage(2), pageContent],
-  low: [messages, subject, results, lastAction, calls(2), frames, storage(2), pageContent, calls(1), storage(1)],
+  medium: [messages, subject, results, lastAction, calls(2), logs, frames, storage(2), pageContent],
+  low: [messages, subject, results, lastAction, calls(2), logs, frames, storage(2), pageContent, calls(1), storage(1)],
 }
 
 /** Lazy, since there may be room for only a few. */

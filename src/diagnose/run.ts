@@ -1,6 +1,6 @@
 import type { Store } from '../store/store.ts'
-import type { RunRecord, SpecResult, TestResult } from '../trace/run.ts'
 import type { TestError } from '../trace/events.ts'
+import type { RunRecord, SpecResult, TestResult } from '../trace/run.ts'
 import { INHERITED_PAGE } from './causes/leftover-state.ts'
 import { diagnoseError } from './diagnose.ts'
 import type { Diagnosis } from './diagnosis.ts'

@@ -11,7 +11,7 @@ const COMMON = new Set(
 )
 
 /** `addToCart`, `add-to-cart` and `Add to cart` give the same words. */
-export const splitWords = (text: string): string[] =>
+const splitWords = (text: string): string[] =>
   text
     .slice(0, 2000)
     .replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2')

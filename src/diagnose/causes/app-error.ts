@@ -4,19 +4,19 @@ import type { NetRequest } from '../../store/timeline/requests.ts'
 import type { StackFrame } from '../../trace/events.ts'
 import type { Finding } from '../diagnosis.ts'
 import { gist, withoutNumbers } from '../message.ts'
-import { backgroundness, callEvidence, isApiCall, isTelemetry, wordsOfRequest } from '../scene/calls.ts'
+import { callEvidence } from '../scene/calls.ts'
+import { isApiCall, wordsOfRequest } from '../scene/endpoints.ts'
+import { backgroundness, isAdvice, isTelemetry } from '../scene/noise.ts'
 import type { Scene } from '../scene/scene.ts'
 import { distinct, scoreOf, ties } from '../scene/suspects.ts'
 import { featureWords, pathOf, subjectWords } from '../scene/topic.ts'
 import { keywords, ranked, sharedWords } from '../words.ts'
-import { faultyRequests } from './request.ts'
 import { storedEntries } from './leftover-state.ts'
+import { faultyRequests } from './request.ts'
 
 /** The engine's own errors: code met a value that it did not expect. */
 const CRASH =
   /\b[A-Z][A-Za-z]+Error\b|DOMException|Failed to execute|is not (?:a function|defined|iterable|valid JSON)|Cannot (?:read|set) propert|Unexpected (?:token|end)/
-const ADVICE =
-  /^(?:Warning: |\[Vue warn\]|NG0\d+)|deprecat|ResizeObserver loop|DevTools|source ?map|\[(?:vite|webpack|HMR|WDS)/i
 const ANSWER_TO_ERROR_MS = 400
 
 const stackOf = ({ event }: Entry) => (event && 'stack' in event ? event.stack : undefined)
@@ -117,8 +117,15 @@ export function loggedErrors(scene: Scene): Finding[] {
       /Content.Security.Policy|Mixed Content|sandbox|X-Frame|Permissions.policy/i.test(text)
     const isThirdParty =
       !!stack?.[0] && !!scene.origin && stack[0].url.startsWith('http') && !stack[0].url.startsWith(scene.origin)
-    const weight =
-      entry.event!.type === 'exception' ? 2.5 : CRASH.test(text) || isPolicy ? 2 : entry.level === 'error' ? 0 : -1
+    const weight = isPolicy
+      ? 3
+      : entry.event!.type === 'exception'
+        ? 2.5
+        : CRASH.test(text)
+          ? 2
+          : entry.level === 'error'
+            ? 0
+            : -1
     const words = new Set([
       ...keywords(text.slice(0, 200).replace(/https?:\/\/[^/\s]*/g, ''), stack?.[0]?.name),
       ...(call ? wordsOfRequest(call) : []),
@@ -131,7 +138,7 @@ export function loggedErrors(scene: Scene): Finding[] {
       (isForeign ? 1.5 : 0) +
       ties(scene, { entry, since: Math.min(since, call?.t ?? since), words, stack }) +
       (call && CRASH.test(text) ? 1.5 : 0) -
-      (ADVICE.test(text) ? 4 : 0) -
+      (isAdvice(text) ? 4 : 0) -
       (isTelemetry(text) || isTelemetry(stack?.[0]?.url ?? '') ? 6 : 0) -
       (isThirdParty ? 1.5 : 0)
     const finding = findingFor(scene, entry, scoreOf(points), call)

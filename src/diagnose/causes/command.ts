@@ -1,5 +1,5 @@
-import { clip, joinWords } from '../../store/timeline/text.ts'
 import type { Step } from '../../store/timeline/steps.ts'
+import { clip, joinWords } from '../../store/timeline/text.ts'
 import type { TestError } from '../../trace/events.ts'
 import type { Finding } from '../diagnosis.ts'
 import { gist } from '../message.ts'
@@ -23,7 +23,7 @@ export function fromError(error: TestError): Finding | undefined {
     return { category: 'test-error', side: 'environment', score: 0.9, summary: gist(error, 400) }
   }
   const isMisuse =
-    /^The following error originated from your test code|^A fixture file could not be found|could not find a registered alias|Syntax error, unrecognized expression|can only be called on|requires a (?:valid|DOM)|mixing up async and sync|returned a promise from|only accepts? |must be a |cannot accept an empty string|failed because the file does not exist|expected to run against origin|Invalid Chai property|could not be found\. Could not build/.test(
+    /^The following error originated from your test code|^A fixture file could not be found|could not find a registered alias|Syntax error, unrecognized expression|can only be called on|requires a (?:valid|DOM)|mixing up async and sync|returned a promise from|only accepts? |must be a |cannot accept an empty string|expected to run against origin|Invalid Chai property|could not be found\. Could not build/.test(
       message.split('\n', 1)[0]!,
     )
   const isThrown =

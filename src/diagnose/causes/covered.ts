@@ -1,5 +1,5 @@
-import { isVisible } from '../../store/dom/visibility.ts'
 import { labelOf } from '../../store/dom/text.ts'
+import { isVisible } from '../../store/dom/visibility.ts'
 import { ancestors, walk } from '../../trace/dom/node.ts'
 import type { Finding } from '../diagnosis.ts'
 import { describe, hasOwnName, isControl, labelsIn } from '../scene/elements.ts'

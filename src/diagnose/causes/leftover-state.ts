@@ -2,15 +2,9 @@ import { requestsOf, type NetRequest } from '../../store/timeline/requests.ts'
 import { eventsOf } from '../../store/timeline/steps.ts'
 import { clip, joinWords } from '../../store/timeline/text.ts'
 import type { Evidence, Finding } from '../diagnosis.ts'
-import {
-  answeredCalls,
-  backgroundness,
-  bearing,
-  callEvidence,
-  isApiCall,
-  isSameResource,
-  isWrite,
-} from '../scene/calls.ts'
+import { answeredCalls, bearing, callEvidence } from '../scene/calls.ts'
+import { isApiCall, isSameResource, isWrite } from '../scene/endpoints.ts'
+import { backgroundness } from '../scene/noise.ts'
 import { once, type Scene } from '../scene/scene.ts'
 import { featureWords, subjectWords } from '../scene/topic.ts'
 import { leavesOf, parseJson } from '../values.ts'

@@ -130,7 +130,7 @@ export function nearSelector(scene: Scene): Finding | undefined {
     const others = near.filter((each) => each.score > score - 0.15 && !alike.includes(each))
     return {
       ...common,
-      score: score > 0.8 ? 0.88 : score * (neededKind(scene) ? 0.9 : 0.75),
+      score: score > 0.78 ? 0.88 : score * (neededKind(scene)?.(node) ? 1 : 0.75),
       summary: `nothing matches ${stringify([broken.part])}; the nearest is ${name}`,
       at: { node: node.id },
       evidence: [

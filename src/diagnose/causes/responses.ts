@@ -1,16 +1,9 @@
 import { formatDuration } from '../../store/timeline/text.ts'
 import type { Finding } from '../diagnosis.ts'
-import {
-  answeredCalls,
-  backgroundness,
-  bearing,
-  callEvidence,
-  callLine,
-  isApiCall,
-  isWrite,
-  jsonOf,
-} from '../scene/calls.ts'
+import { answeredCalls, bearing, callEvidence, callLine, jsonOf } from '../scene/calls.ts'
 import { describe, labelsIn, matchesOf, namesOf } from '../scene/elements.ts'
+import { isApiCall, isWrite } from '../scene/endpoints.ts'
+import { backgroundness } from '../scene/noise.ts'
 import { elementsOf, type Scene } from '../scene/scene.ts'
 import { comparedIn, pathOf, wantedText } from '../scene/topic.ts'
 import { leavesOf, showValue } from '../values.ts'

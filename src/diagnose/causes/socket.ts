@@ -1,6 +1,6 @@
 import { eventLine } from '../../store/timeline/lines.ts'
 import type { Finding } from '../diagnosis.ts'
-import { isTelemetry } from '../scene/calls.ts'
+import { isTelemetry } from '../scene/noise.ts'
 import type { Scene } from '../scene/scene.ts'
 import { scoreOf, ties } from '../scene/suspects.ts'
 import { pathOf } from '../scene/topic.ts'

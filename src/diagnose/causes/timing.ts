@@ -1,5 +1,8 @@
 import { plural } from '../../store/timeline/text.ts'
 import type { Finding } from '../diagnosis.ts'
+import { callEvidence } from '../scene/calls.ts'
+import { isApiCall } from '../scene/endpoints.ts'
+import { backgroundness } from '../scene/noise.ts'
 import type { Scene } from '../scene/scene.ts'
 import { comparedIn } from '../scene/topic.ts'
 
@@ -30,11 +33,13 @@ export function noRetry(scene: Scene): Finding | undefined {
   )
     return undefined
   const readsPage = scene.chain.some(({ subject }) => subject?.count)
-  const isBusy = requests.some(
-    (request) => scene.isPending(request) && request.t >= (scene.action ?? scene.visit ?? step!).t,
+  const since = (scene.action ?? scene.visit ?? step!).t
+  const awaited = requests.filter(
+    (each) => scene.isPending(each) && each.t >= since && isApiCall(each) && !backgroundness(scene, each),
   )
+  const evidence = awaited.slice(-2).map((each) => callEvidence(scene, each))
   const summary = `the assertion in .${step!.name}() ran once and does not retry; in .should() it would wait for the page`
   return readsPage
-    ? { category: 'no-retry', side: 'test', score: isBusy ? 0.52 : 0.34, certain: true, summary }
+    ? { category: 'no-retry', side: 'test', score: awaited.length ? 0.52 : 0.34, certain: true, summary, evidence }
     : undefined
 }

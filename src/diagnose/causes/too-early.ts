@@ -1,9 +1,11 @@
 import { breadcrumb } from '../../store/dom/text.ts'
 import { formatDuration } from '../../store/timeline/text.ts'
 import type { Finding } from '../diagnosis.ts'
-import { backgroundness, callEvidence, callLine, isApiCall } from '../scene/calls.ts'
+import { callEvidence, callLine } from '../scene/calls.ts'
 import { effectsOf } from '../scene/effects.ts'
 import { describe } from '../scene/elements.ts'
+import { isApiCall } from '../scene/endpoints.ts'
+import { backgroundness } from '../scene/noise.ts'
 import type { Scene } from '../scene/scene.ts'
 
 /** A click did nothing, and the page was still loading what would make it work. */

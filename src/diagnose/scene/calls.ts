@@ -3,71 +3,12 @@ import type { NetRequest } from '../../store/timeline/requests.ts'
 import { clip, formatDuration, joinWords } from '../../store/timeline/text.ts'
 import type { Json } from '../../trace/events.ts'
 import type { Evidence } from '../diagnosis.ts'
-import { withoutNumbers } from '../message.ts'
 import { isBranch, leavesOf, parseJson, showValue } from '../values.ts'
 import { keywords, ranked, sharedWords } from '../words.ts'
+import { isApiCall, operationOf, wordsOfRequest } from './endpoints.ts'
+import { backgroundness } from './noise.ts'
 import { once, type Scene } from './scene.ts'
-import { comparedIn, featureWords, pathOf, subjectWords, wantedText } from './topic.ts'
-
-/** What apps, their vendors and their dev servers call traffic that no feature waits for. */
-const TELEMETRY =
-  /(?<![a-z])(?:analytics?|telemetry|beacons?|collect(?:or)?|pixel|page-?views?|impressions?|heartbeat|rum|vitals|metrics|gtag|gtm|googletagmanager|doubleclick|adservice|ads|sentry|datadog|newrelic|bugsnag|hotjar|mixpanel|amplitude|posthog|intercom|sockjs-node|hmr|hot-update|livereload|favicon|csp-report)(?![a-z])|\/(?:track|ping|logs?)\/?$/i
-
-/** A body that reports what the user did, rather than asking for something. */
-const EVENT_BODY =
-  /"(?:anonymous_?id|distinct_id|write_?key|event_?properties)":|"(?:event|event_?(?:name|type)|type|action|name)":\s*"(?:[\w:.-]*[_:.-])?(?:click(?:ed)?|page_?view(?:ed)?|view(?:ed)?|impression|scroll|interaction)"/i
-/** Names that may also belong to a feature. */
-const REPORT = /\b(?:audit|events?|stats|insights|usage|activity|track(?:ing)?|presence|poll)\b/i
-const CHANNEL = /poll|stream|keep-?alive|socket\.io|presence|health/i
-
-export const isTelemetry = (text: string) => TELEMETRY.test(text)
-export const isApiCall = ({ kind }: NetRequest) => kind === 'fetch' || kind === 'xhr'
-export const isWrite = ({ method }: { method: string }) => !/^(?:GET|HEAD|OPTIONS)$/i.test(method)
-
-/** The same for each call of one endpoint. */
-export const endpointOf = ({ method, url, body }: Pick<NetRequest, 'method' | 'url' | 'body'>) =>
-  joinWords(method, withoutNumbers(pathOf(url)), operationOf(body))
-
-/** GraphQL has one URL, so a call's name is in its body. */
-const operationOf = (body: NetRequest['body']) =>
-  /"operationName":\s*"(\w+)"/.exec(body?.text?.slice(0, 5000) ?? '')?.[1]
-
-export const wordsOfRequest = ({ url, body, alias }: NetRequest) => keywords(pathOf(url), operationOf(body), alias)
-
-/** Endpoints that the page writes to by itself, before the test has done anything: reports of its own. */
-const selfSent = once((scene) => {
-  const firstAction = scene.actions[0]?.t ?? Infinity
-  const early = scene.requests.filter((each) => each.t < firstAction && each.t >= (scene.visit?.t ?? 0))
-  const isReport = (each: NetRequest) => isWrite(each) && !/graphql|gql|rpc|search|query/i.test(each.url)
-  // No feature sends the same thing both for typing in a field and for a click elsewhere.
-  const during = (pattern: RegExp) => {
-    const numbers = new Set(scene.actions.filter(({ name }) => pattern.test(name)).map(({ n }) => n))
-    return scene.requests.filter((each) => numbers.has(each.step!) && isReport(each))
-  }
-  const sentAs = (each: NetRequest) => `${endpointOf(each)} ${withoutNumbers(each.body?.text ?? '')}`
-  const onTyping = new Set(during(/^type$/).map(sentAs))
-  return new Set(
-    [...early.filter(isReport), ...during(/click/).filter((each) => onTyping.has(sentAs(each)))].map(endpointOf),
-  )
-})
-
-/** How sure it is that no feature waits for this request: 2 by its name, 1 by its behaviour, else 0. */
-export function backgroundness(scene: Scene, request: NetRequest): number {
-  if (
-    request.kind === 'ping' ||
-    request.method === 'OPTIONS' ||
-    EVENT_BODY.test(request.body?.text?.slice(0, 2000) ?? '')
-  )
-    return 2
-  const address = request.url.split('?')[0]!
-  const isTopic = (word: string) =>
-    [subjectWords, featureWords].some((words) => sharedWords(keywords(word), words(scene)))
-  // In a test of an analytics page, `analytics` is the feature.
-  const named = TELEMETRY.exec(address)?.[0]
-  if (named && (isWrite(request) ? !sharedWords(keywords(named), subjectWords(scene)) : !isTopic(named))) return 2
-  const isAside = (isWrite(request) ? REPORT : CHANNEL).exec(pathOf(address))?.[0]
-  return selfSent(scene).has(endpointOf(request)) || (isAside && !isTopic(isAside)) ? 1 : 0
-}
+import { comparedIn, featureWords, subjectWords, wantedText } from './topic.ts'
 
 const bodies = new WeakMap<NetRequest, Json | undefined>()
 export function jsonOf(request: NetRequest): Json | undefined {
@@ -177,9 +118,3 @@ export const answeredCalls = once((scene) => {
     )
   })
 })
-
-/** Whether two URLs name one collection, or an item of it. */
-export const isSameResource = (a: string, b: string) => {
-  const [short, long] = [pathOf(a), pathOf(b)].sort((x, y) => x.length - y.length) as [string, string]
-  return short.length > 1 && `${long}/`.startsWith(`${short}/`)
-}

@@ -1,5 +1,6 @@
 import { diffPages } from '../../store/dom/diff.ts'
-import { backgroundness, isApiCall } from './calls.ts'
+import { isApiCall } from './endpoints.ts'
+import { backgroundness } from './noise.ts'
 import { once } from './scene.ts'
 
 /** The last action's target as it was, and what has changed and been sent since. */

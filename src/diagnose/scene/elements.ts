@@ -1,5 +1,5 @@
-import { select, type SelectOptions } from '../../store/dom/select.ts'
 import { valueOf } from '../../store/dom/fields.ts'
+import { select, type SelectOptions } from '../../store/dom/select.ts'
 import { labelOf, shortText } from '../../store/dom/text.ts'
 import { uniqueSelector } from '../../store/dom/unique-selector.ts'
 import { clip, joinWords } from '../../store/timeline/text.ts'

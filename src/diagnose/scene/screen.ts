@@ -9,6 +9,8 @@ const FRAME_ROLES = /^(?:banner|navigation|contentinfo|search)$/
 const LOADER = /spinner|loading|loader|skeleton|busy|shimmer|progress|splash/i
 const LOADING_TEXT = /^(?:loading|please wait|one moment|fetching|saving|searching|processing|sending|uploading)\b/i
 const ALARM = /error|invalid|danger|warning|problem|fail|alert/i
+const APOLOGY =
+  /went wrong|try again|(?:could not|couldn.t|unable to|failed to) \w|\bunavailable|not (?:allowed|authori[sz]ed)|has expired/i
 const NOTICE = /toast|snackbar|notice|notification|flash|feedback|empty|no-?results/i
 /** Containers that are empty on a healthy page. */
 const STANDBY = /portal|modal|overlay|backdrop|toast|dialog|tooltip|popover|error|alert|announcer|spacer|divider/i
@@ -70,9 +72,14 @@ export const messagesOf = once((scene): Message[] => {
   const { page, action } = scene
   const messages: Message[] = []
   for (const node of elementsOf(scene)) {
-    if (!node.attributes.size || /^(?:html|body|form|input|select|a|button|label)$/.test(node.name)) continue
+    const isApology = node.children.length === 1 && APOLOGY.test(node.children[0]!.text.slice(0, 200))
+    if (
+      (!node.attributes.size && !isApology) ||
+      /^(?:html|body|form|input|select|a|button|label|code)$/.test(node.name)
+    )
+      continue
     const role = node.name === 'dialog' ? 'dialog' : (node.attributes.get('role') ?? '')
-    const isAlarm = role.startsWith('alert') || ALARM.test(namesOf(node))
+    const isAlarm = isApology || role.startsWith('alert') || ALARM.test(namesOf(node))
     const isNotice = /^(?:status|dialog)$/.test(role) || node.attributes.has('aria-live') || NOTICE.test(namesOf(node))
     if ((!isAlarm && !isNotice) || !labelsIn(page!).has(node) || !isVisible(page!, node)) continue
     if (messages.length && isInside(node, messages.at(-1)!.node)) continue

@@ -4,8 +4,8 @@ import { isElement, walk } from '../../trace/dom/node.ts'
 import type { StackFrame, TraceEvent } from '../../trace/events.ts'
 import { withoutNumbers } from '../message.ts'
 import { keywords, sharedWords } from '../words.ts'
-import { endpointOf } from './calls.ts'
 import { labelsIn, namesOf } from './elements.ts'
+import { endpointOf } from './endpoints.ts'
 import { elementsOf, once, type OtherTrace, type Scene } from './scene.ts'
 import { contentOf, emptyContainers, loaderOf, messagesOf } from './screen.ts'
 import { comparedIn, featureWords, pathOf, subjectWords } from './topic.ts'
@@ -16,7 +16,7 @@ import { comparedIn, featureWords, pathOf, subjectWords } from './topic.ts'
 export const scoreOf = (points: number) => Math.min(0.93, 0.15 + points / 10)
 
 /** The same for each occurrence of one problem, in any trace. */
-export const signatureOf = (entry: Entry) =>
+const signatureOf = (entry: Entry) =>
   entry.request ? `${endpointOf(entry.request)} ${outcomeOf(entry.request)}` : withoutNumbers(entryText(entry))
 
 const signatureCache = new WeakMap<OtherTrace['events'], Set<string>>()

@@ -95,7 +95,7 @@ export function sameLine([first, ...others]: DiagnosedFailure[]): string | undef
 }
 
 /** The error, unless the cause says the same. */
-export function errorLine({ error, diagnoses: [best] }: DiagnosedFailure): string | false {
+function errorLine({ error, diagnoses: [best] }: DiagnosedFailure): string | false {
   const text = gist(error)
   return !best.summary.startsWith(text.replace(/…$/, '')) && `error  ${text}`
 }
