@@ -104,7 +104,11 @@ const run = (...args) => project.json('run', ...args)
 const pidOfCypress = async () => /warm .*pid (\d+)/.exec((await project.cli('status')).stdout)?.[1]
 async function expectPass(...args) {
   const result = await run(...args)
-  expect([result.mode, errorsOf(result), result.specs.every(({ passed }) => passed)]).toEqual(['warm', [], true])
+  expect([result.mode, errorsOf(result), result.specs?.every(({ passed }) => passed)], args.join(' ')).toEqual([
+    'warm',
+    [],
+    true,
+  ])
   return result
 }
 afterAll(async () => {
@@ -217,4 +221,22 @@ test('values from cypress.env.json, the environment and --env arrive as they are
     on: true,
     deep: { a: [1] },
   })
+})
+
+test('without baseUrl, the runner stays on the app’s origin only for specs that cannot tell', async () => {
+  project.write({
+    'cypress.config.js': `let tickets = 0
+      module.exports = { e2e: { supportFile: false, setupNodeEvents(on) { on('task', { ticket: () => ++tickets }) } } }`,
+    'cypress/e2e/visit.cy.js': `it('finds nothing stored', () => {
+      cy.visit('${otherUrl}/').then((win) => {
+        expect(win.sessionStorage.length + win.localStorage.length).to.equal(0)
+        win.sessionStorage.a = win.localStorage.a = 1
+      })
+    })`,
+    'cypress/e2e/home.cy.js': `it('is at home', () => expect(location.hostname).to.equal('localhost'))`,
+  })
+  for (const specs of [['visit'], ['visit', 'reload'], ['visit'], ['home', 'visit'], ['reload']]) {
+    const { specs: results } = await expectPass(...specs)
+    expect(results.map(({ tests }) => tests.map(({ id }) => id)).join()).toBe(specs.map((_, n) => `t${n + 1}`).join())
+  }
 })

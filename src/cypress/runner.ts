@@ -71,6 +71,7 @@ export class Runner {
       }
     }
     record.mode = 'cold'
+    await Promise.all(this.warm.map((each) => each.holdsFixedPort && each.close()))
     if (reason) ledger.note(`cold: ${reason}`)
     const list = async () => findSpecs(launch.root, options.patterns ?? (await resolveConfig(launch, ledger.signal)))
     const specs = queue.hasBegun ? queue.waiting : await choose(list, false)

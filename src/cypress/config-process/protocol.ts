@@ -27,6 +27,7 @@ export const isLifecycle = (event: string): event is LifecycleEvent =>
 export interface ResolvedConfig {
   configFile: string
   baseUrl: string | null
+  port: number | null
   env?: Record<string, unknown>
   specPattern: string | string[]
   excludeSpecPattern?: string | string[]

@@ -1,8 +1,9 @@
 import { EventEmitter, once } from 'node:events'
 import { basename } from 'node:path'
-import { within } from '../../cdp/session.ts'
+import { within, type CdpSession } from '../../cdp/session.ts'
 import { residentPages } from '../../platform/process-facts.ts'
 import { Stamps } from '../../platform/stamps.ts'
+import type { PageMessage } from '../../recorder/cypress/messages.ts'
 import { debugPortOf, RunnerBrowser } from '../browser.ts'
 import type { RunDetails } from '../observer.ts'
 import type { LifecycleEvent, Outcome, ResolvedConfig } from '../config-process/protocol.ts'
@@ -13,7 +14,7 @@ import { Places } from '../recording/places.ts'
 import type { SpecRecorder } from '../recording/spec.ts'
 import { startError } from '../start-errors.ts'
 import { CRASH, CYPRESS_ENDED, type Trouble } from '../trouble.ts'
-import { RunnerPage } from './runner-page.ts'
+import { RunnerPage, type Leftovers } from './runner-page.ts'
 import { coldByConfig, envChanges, isStartupVariable, startupFiles } from './sameness.ts'
 
 const PARK_MS = 90_000
@@ -28,6 +29,7 @@ export class NeedsCold extends Error {}
 /** The spec that is running. */
 export interface Turn {
   recorder: SpecRecorder
+  receive(message: PageMessage, page: CdpSession): void
   handle(event: LifecycleEvent, args: unknown[]): Promise<Outcome>
 }
 
@@ -66,6 +68,12 @@ export class WarmCypress {
 
   get isUsable(): boolean {
     return !this.#trouble && this.specsRun < SPECS_BEFORE_RECYCLING
+  }
+
+  /** Whether another Cypress of this project would want a port that this one holds. */
+  get holdsFixedPort(): boolean {
+    const { CYPRESS_REMOTE_DEBUGGING_PORT: port, ELECTRON_EXTRA_LAUNCH_ARGS: args } = this.launch.env
+    return !!(port || args?.includes('debugging-port') || this.config.port || this.launch.testingType !== 'e2e')
   }
 
   /** Resolves when Cypress has read its config and would begin its run. */
@@ -133,7 +141,7 @@ export class WarmCypress {
       scripts: ['runner.page.js', 'cypress.page.js'],
       probes,
       sink: () => this.turn?.recorder.trace,
-      onMessage: (message, page) => this.turn?.recorder.receive(message, page),
+      onMessage: (message, page) => this.turn?.receive(message, page),
       onCrash: () => this.#fail(CRASH),
     })
     void this.browser.connection.then((connection) => connection?.closed.then(() => this.#fail(CRASH)))
@@ -166,7 +174,7 @@ export class WarmCypress {
   }
 
   /** Works in the background: the next spec waits for it, the reply does not. */
-  clean(after: Parameters<RunnerPage['clean']>[0]): void {
+  clean(after: Leftovers): void {
     const cleaning = this.page().then((page) => within(CLEAN_MS, page.clean(after)))
     const over = new AbortController()
     this.#cleaning = Promise.race([cleaning.catch(() => false), this.untilTrouble(over.signal).then(() => false)])

@@ -72,11 +72,16 @@ export async function runWarm(cypress: WarmCypress, ledger: Ledger, queue: SpecQ
         throw error
       })
       if (trouble) return
-      const { result, startedAt, automations } = turn.recorder
+      if (turn.mustStartOver) {
+        queue.waiting.unshift(path)
+        cypress.clean({ ...turn.leftovers(false), opening: null })
+        continue
+      }
+      const { result, startedAt } = turn.recorder
       turns.push(turn)
       reports.push(specReport(spec, result, startedAt, config.reporter, turn.screenshots))
       await invoke('after:spec', publicSpec(spec), reports.at(-1))
-      if (queue.waiting.length && turn.hasLoaded) cypress.clean({ automations, usesTop: turn.usesTop, endsRun: false })
+      if (queue.waiting.length && turn.hasLoaded) cypress.clean(turn.leftovers(false))
     }
     await invoke(
       'after:run',
@@ -87,7 +92,7 @@ export async function runWarm(cypress: WarmCypress, ledger: Ledger, queue: SpecQ
       ),
     )
     const last = turns.at(-1)
-    if (last) cypress.clean({ automations: last.recorder.automations, usesTop: last.usesTop, endsRun: true })
+    if (last) cypress.clean(last.leftovers(true))
   } finally {
     over.abort()
   }

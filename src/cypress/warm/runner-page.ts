@@ -1,4 +1,4 @@
-import { within, type CdpSession } from '../../cdp/session.ts'
+import { optional, within, type CdpSession } from '../../cdp/session.ts'
 import { CONTROL_KEY, type RunnerControl } from './control.ts'
 import { undoOf } from './overrides.ts'
 
@@ -17,9 +17,23 @@ async function valueOf<T>(session: CdpSession, expression: string): Promise<T> {
 export const callControl = <T>(session: CdpSession, key: string, name: string, args: unknown[]) =>
   valueOf<T>(session, `window[Symbol.for(${JSON.stringify(key)})].${name}(...${JSON.stringify(args)})`)
 
+/** What a spec has left behind. */
+export interface Leftovers {
+  automations: string[]
+  usesTop: boolean
+  /** The origin that it opened by visiting, where the runner may then stay. */
+  opening?: string | null
+  endsRun: boolean
+}
+
 /** The runner's tab between specs. */
 export class RunnerPage {
   readonly #origins = new Set<string>()
+  /**
+   * Set while the runner stays on the origin that the last spec moved it to. A cold run starts at home and reloads
+   * there, running the first hooks twice. That comes to the same only for a spec that opens by visiting this origin.
+   */
+  awayAt?: string
   #home = ''
   #freshHeap = 0
 
@@ -56,20 +70,18 @@ export class RunnerPage {
   }
 
   /** Makes the browser as a cold run would find it for the next spec. False when that takes a new browser. */
-  async clean(after: { automations: string[]; usesTop: boolean; endsRun: boolean }): Promise<boolean> {
+  async clean(after: Leftovers): Promise<boolean> {
     const undo = undoOf(after.automations)
     if (!undo) return false
     for (const [command, params] of undo) await this.call('sendCdp', command, params)
-    const home = new URL(this.#home).origin
-    const hasLeft = (await this.#evaluate('location.origin')) !== home
-    if ([...this.#origins].some((origin) => origin !== home))
-      await within(
-        3000,
-        this.call('clearOtherOrigins').catch(() => {}),
-      )
+    const here = await this.#evaluate<string>('location.origin')
+    const hasLeft = here !== new URL(this.#home).origin
+    if ([...this.#origins].some((origin) => origin !== here))
+      await within(3000, optional(this.call('clearOtherOrigins')))
     const isClean = await this.call('clean', after.endsRun)
-    // On another origin, the next spec would skip the reload that a cold run has, and its hooks would run less often.
-    if (hasLeft || !isClean || after.usesTop || (await this.#hasGrown())) {
+    this.awayAt = hasLeft ? here : undefined
+    if ((hasLeft && after.opening !== here) || !isClean || after.usesTop || (await this.#hasGrown())) {
+      this.awayAt = undefined
       const parked = this.nextPark().then(() => true)
       await this.#evaluate(`history.replaceState(history.state, '', ${JSON.stringify(new URL(this.#home).hash)})`)
       await (hasLeft ? this.session.send('Page.navigate', { url: this.#home }) : this.session.send('Page.reload', {}))

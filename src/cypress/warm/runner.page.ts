@@ -3,6 +3,7 @@ import { onDriver, onSpecWindow, safely, type Driver } from '../../recorder/cypr
 import { PLAN_KEY, type Plan } from '../../recorder/cypress/messages.ts'
 import { evictBundles, specHash } from '../runner-layout.ts'
 import { CONTROL_KEY, type RunnerControl } from './control.ts'
+import { watchOpening } from './opening.ts'
 import { restore, snapshot } from './shared-state.ts'
 
 type Spec = NonNullable<Plan['spec']>
@@ -35,6 +36,7 @@ function install(runner: RunnerWindow): RunnerControl {
   let driver: Driver | undefined
   let taken: ReturnType<typeof snapshot> | undefined
   let starts = 0
+  let onOpening: ((origin: string | null) => void) | undefined
   const ask = <T>(channel: string, ...args: unknown[]) =>
     new Promise<T | undefined>((resolve) =>
       runner.ws!.emit(channel, ...args, (answer?: { response: T }) => resolve(answer?.response)),
@@ -58,6 +60,7 @@ function install(runner: RunnerWindow): RunnerControl {
 
   onDriver((made) => {
     driver = made
+    if (onOpening) watchOpening(made, onOpening)
     const utils = at(made, 'utils') as { decodeBase64Unicode?: unknown } | undefined
     if (utils?.decodeBase64Unicode) utils.decodeBase64Unicode = decodeBase64Unicode
     onSpecWindow(made, (specWindow) => {
@@ -73,11 +76,21 @@ function install(runner: RunnerWindow): RunnerControl {
   return {
     check: () => !!(runner.ws?.emit && Array.isArray(specs) && safely(() => runner.getEventManager!().setup)),
 
-    start(supportFile) {
+    start(supportFile, isAway) {
       const { spec }: Plan = Reflect.get(window, Symbol.for(PLAN_KEY))
       listSpecs()
       evictBundles(runner.ws!, supportFile)
       location.replace(`${specHash(spec!.relative)}&start=${Date.now()}-${++starts}`)
+      return new Promise((resolve) => {
+        onOpening = (origin) => {
+          const canHold = String(at(driver!, '__proto__.action')).includes('command:start:async')
+          resolve(canHold ? origin : null)
+          if (!isAway || origin === location.origin) return
+          // Stopping it would let the runner go on to hooks. Cypress waits for these listeners for ever.
+          for (const event of ['command:start:async', 'test:before:run:async'])
+            driver!.on(event, () => new Promise(() => {}))
+        }
+      })
     },
 
     async clearOtherOrigins() {

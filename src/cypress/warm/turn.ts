@@ -11,7 +11,7 @@ import { CYPRESS_ENDED, finishInTrouble, untilAborted, type Trouble } from '../t
 import { refile, type Screenshot } from './assets.ts'
 import { NeedsCold, never, type Turn, type WarmCypress } from './cypress.ts'
 import type { SpecObject } from './handler-args.ts'
-import type { RunnerPage } from './runner-page.ts'
+import type { Leftovers, RunnerPage } from './runner-page.ts'
 
 /** From the runner's being let into a spec to its list of tests. */
 const LOAD_MS = 120_000
@@ -22,7 +22,15 @@ export class SpecTurn implements Turn {
   readonly screenshots: object[] = []
   /** Whether the page loaded the spec, and so has to be cleaned. */
   hasLoaded = false
-  usesTop = false
+  /** Set when the spec was stopped before it did anything, as it has to start at the runner's home. */
+  mustStartOver = false
+  #usesTop = false
+  #opening?: string | null
+  /** The project's `before:spec` would notice a reload that is left out. */
+  #isAnnounced = false
+  /** What the page says while it is open whether the spec may go on. */
+  #heldBack?: Parameters<Turn['receive']>[]
+  #afterSpec?: () => Promise<unknown>
   readonly #files: string[]
   readonly #bundles: Promise<Bundle[]>
   #stop!: (outcome: undefined | Promise<never>) => void
@@ -66,6 +74,7 @@ export class SpecTurn implements Turn {
         await Promise.all([finishInTrouble(recorder, trouble), cypress.close()])
         return trouble
       }
+      if (this.mustStartOver) return void recorder.withdraw()
       if (this.hasLoaded && !this.#files.every(places.hasServed)) throw new NeedsCold('freshness could not be proved')
       await recorder.finish()
       ledger.hooks.onSpecEnd?.(recorder.result, importsOf(launch.root, this.path, config, places), config)
@@ -87,13 +96,32 @@ export class SpecTurn implements Turn {
       ledger.hooks.aroundSpec?.(page.session),
       cypress.process.router.call('compile', this.#files),
     ])
-    await page.call('start', supportFile && this.#files.length ? relative(cypress.launch.root, supportFile) : null)
     this.#afterSpec = afterSpec
+    const { awayAt } = page
+    this.#opening = awayAt
+    if (awayAt) this.#heldBack = []
+    const support = supportFile && this.#files.length ? relative(cypress.launch.root, supportFile) : null
+    const opening = await page.call('start', support, !!awayAt).catch(() => null)
+    // A spec that did not compile never opens, so its answer comes only when the page goes.
+    if (this.#over.signal.aborted) return
+    this.#opening = opening
+    this.mustStartOver = !!awayAt && opening !== awayAt
+    if (this.mustStartOver) return void (await afterSpec?.())
+    for (const said of this.#heldBack ?? []) recorder.receive(...said)
+    this.#heldBack = undefined
     await recorder.ended
     await Promise.all([cypress.browser!.settle(), afterSpec?.()])
   }
 
-  #afterSpec?: () => Promise<unknown>
+  leftovers(endsRun: boolean): Leftovers {
+    const opening = this.#isAnnounced ? null : this.#opening
+    return { automations: this.recorder.automations, usesTop: this.#usesTop, opening, endsRun }
+  }
+
+  receive(...said: Parameters<Turn['receive']>): void {
+    if (this.#heldBack) this.#heldBack.push(said)
+    else this.recorder.receive(...said)
+  }
 
   handle(event: LifecycleEvent, args: unknown[]): Promise<Outcome> {
     if (event === 'before:spec') return this.#letIn(args)
@@ -106,6 +134,7 @@ export class SpecTurn implements Turn {
       this.#bundles,
       cypress.process.router.call('invoke', 'before:spec', args),
     ])
+    this.#isAnnounced = error !== undefined
     this.onCompiled()
     const broken = bundles.find((bundle) => bundle.error !== undefined)
     if (error) this.#stop(Promise.reject(handlerError('before:spec', error)))
@@ -116,9 +145,12 @@ export class SpecTurn implements Turn {
       return never
     }
     this.hasLoaded = true
-    setImmediate(() => (this.usesTop = bundles.some(({ path }) => contentsOf(cypress.launch.root, path!).usesTop)))
+    setImmediate(() => (this.#usesTop = bundles.some(({ path }) => contentsOf(cypress.launch.root, path!).usesTop)))
     sleep(LOAD_MS, undefined, { signal: this.#over.signal }).then(
-      () => recorder.isListed || this.#stop(Promise.reject(new NeedsCold('the runner did not start the spec'))),
+      () =>
+        recorder.isListed ||
+        this.#heldBack?.length ||
+        this.#stop(Promise.reject(new NeedsCold('the runner did not start the spec'))),
       () => {},
     )
     return {}
