@@ -41,7 +41,15 @@ export function passOf(store: Store, { run, spec, test }: Failure): (OtherTrace 
     ? { run, attempt: passingAttempt(own)!, ref: `${run.runId}:${own.id}` }
     : store.lastPass(key, run.runId)
   const events = pass && storedEvents(store, pass.run, pass.attempt.trace)
-  return events && { events, ref: pass.ref, name: own === test ? 'its passing retry' : `the pass in ${pass.run.runId}` }
+  // Readers take a flaky test's failed attempt unless told.
+  const tries = own?.flaky ? ` --attempt ${own.attempts.length}` : ''
+  return (
+    events && {
+      events,
+      ref: pass.ref + tries,
+      name: own === test ? 'its passing retry' : `the pass in ${pass.run.runId}`,
+    }
+  )
 }
 
 function contextOf(store: Store, failure: Failure): DiagnoseOptions {

@@ -4,6 +4,7 @@ import { outcomeOf } from '../../store/timeline/lines.ts'
 import type { NetRequest } from '../../store/timeline/requests.ts'
 import type { Step } from '../../store/timeline/steps.ts'
 import { clip, formatDuration, shortUrl } from '../../store/timeline/text.ts'
+import type { Page } from '../../trace/dom/node.ts'
 import { pageAt } from '../../trace/dom/replay.ts'
 import type { TraceEvent } from '../../trace/events.ts'
 import { without } from '../../trace/multiset.ts'
@@ -17,7 +18,7 @@ import { listOf, quote } from '../words.ts'
 /** What differs between a failed attempt and a passed one. Each text tells of the failed one first. */
 export interface Comparison {
   /** The first step that went another way. */
-  parting?: { step: number; text: string }
+  parting?: { step: number; stepThen?: number; text: string }
   requests: { text: string; request?: number }[]
   console: string[]
   dom: string[]
@@ -32,11 +33,12 @@ function partingOf(failed: Step[], passed: Step[]): Comparison['parting'] {
     if (!other) return { step: step.n, text: `step ${step.n} (${step.label}) did not run then` }
     // Typed text and URLs often hold a timestamp or a random id.
     if (step.name !== other.name || (step.state === 'failed' && step.label !== other.label)) {
-      return { step: step.n, text: `step ${step.n} is ${step.label}, and was ${other.label}` }
+      return { step: step.n, stepThen: other.n, text: `step ${step.n} is ${step.label}, and was ${other.label}` }
     }
     if (step.state === 'failed' || (step.subject && other.subject && step.subject.count !== other.subject.count)) {
       return {
         step: step.n,
+        stepThen: other.n,
         text: `step ${step.n} (${step.label}) ${outcomeOfStep(step)}; then it ${outcomeOfStep(other)}`,
       }
     }
@@ -117,8 +119,7 @@ export const complaintsIn = ({ entries }: Timeline) =>
       .map((entry) => [withoutNumbers(entryText(entry)), clip(entryText(entry), 160)]),
   )
 
-function domChanges(failed: readonly TraceEvent[], passed: readonly TraceEvent[], step: number): string[] {
-  const [now, then] = [pageAt(failed, step), pageAt(passed, step)]
+function domChanges(now: Page | undefined, then: Page | undefined): string[] {
   if (!now || !then) return []
   const [lines, oldLines] = [now, then].map((page) => shownText(page, page.document, 50_000).split('\n')) as [
     string[],
@@ -149,13 +150,19 @@ export function compareTraces(
   withDom = true,
 ): Comparison {
   const [now, then] = [timelineOf(failed), timelineOf(passed)]
-  const parting = partingOf(now.steps, then.steps)
-  const last = now.steps.find(({ state }) => state === 'failed')?.n ?? now.steps.length
+  const failedInHook = now.steps.some(({ hook, state }) => hook === 'before all' && state === 'failed')
+  // A `before all` hook is in the trace only of the attempt that happened to come first.
+  const [steps, oldSteps] = [now, then].map((each) =>
+    each.steps.filter(({ hook }) => hook !== 'before all' || failedInHook),
+  ) as [Step[], Step[]]
+  const parting = partingOf(steps, oldSteps)
+  const index = steps.findIndex(({ state }) => state === 'failed')
+  const [last, lastThen] = [steps, oldSteps].map((each) => each.at(index)?.n ?? Infinity) as [number, number]
   const usual = complaintsIn(then)
   return {
     parting,
-    requests: requestChanges(now, then, last),
+    requests: requestChanges(now, then, lastThen),
     console: [...complaintsIn(now)].flatMap(([key, text]) => (usual.has(key) ? [] : text)),
-    dom: withDom ? domChanges(failed, passed, last) : [],
+    dom: withDom ? domChanges(pageAt(failed, last), pageAt(passed, lastThen)) : [],
   }
 }

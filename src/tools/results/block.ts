@@ -44,9 +44,8 @@ export function stepsLine(steps: Step[], count: number): string {
   return [...(chains.length > count ? ['…'] : []), ...shown].join(' · ')
 }
 
-export function headline({ id, spec, test, error }: DiagnosedFailure, isNew = false): string {
-  const { source } = error
-  const line = source?.file === spec.spec ? source.line : test?.line
+export function headline({ id, spec, test, error }: DiagnosedFailure, steps: Step[], isNew = false): string {
+  const line = [error.source, steps.at(-1)?.source].find((source) => source?.file === spec.spec)?.line ?? test?.line
   const marks = joinWords(isNew && '(new)', test?.flaky && `(flaky: passed on attempt ${test.attempts.length})`)
   return `${joinWords(id, test && clip(fullTitle(test), 200), marks)}   ${spec.spec}${line ? `:${line}` : ''}`
 }
@@ -54,19 +53,24 @@ export function headline({ id, spec, test, error }: DiagnosedFailure, isNew = fa
 /** The docs of the commands that an error names, or else of the one that failed. */
 export function docsOf({ error }: DiagnosedFailure, steps: Step[]): string[] {
   const named = [...error.message.split('\n', 1)[0]!.matchAll(/\bcy\.(\w+)\(/g)].map((match) => match[1]!)
-  const commands = named.length
-    ? named
-    : steps
-        .slice(-1)
-        .filter(({ state }) => state === 'failed')
-        .map(({ name }) => name)
+  const commands =
+    named.length || error.message.includes('uncaught-exception')
+      ? named
+      : steps
+          .slice(-1)
+          .filter(({ state }) => state === 'failed')
+          .map(({ name }) => name)
   return [...new Set([...commands.map(docsUrlOf), error.docsUrl].filter((url) => url !== undefined))]
 }
+
+/** Spares most specs the parser, which takes longer to load than the diagnosis takes. */
+const MAY_SMELL =
+  /\.wait\(\s*\w|\bawait\b|\.(?:select|eq|xpath)\(|\.(?:get|find|filter|children|closest)\((?!['"`](?:@|\[[^\]]*\]['"`]))/
 
 /** The habits of the spec that can explain the failure. */
 export async function smellLines(store: Store, { error: { source, message } }: DiagnosedFailure): Promise<string[]> {
   const text = source && readProjectFile(store.root, source.file)
-  if (!text) return []
+  if (!text || !MAY_SMELL.test(text)) return []
   const { lintSpec, smellsBehind } = await import('../../source/specs/lint.ts')
   try {
     const smells = smellsBehind(lintSpec(text, source.file), source.line, message).slice(0, 2)
@@ -105,7 +109,7 @@ export const fullLines = (failure: DiagnosedFailure) => [errorLine(failure), ...
 export function briefLine({ error, diagnoses: [best] }: DiagnosedFailure): string {
   return best.category === 'unknown'
     ? `error  ${gist(error, 160)}`
-    : clip(diagnosisLines([best])[0]!, 220).replace(' ', '  ')
+    : diagnosisLines([{ ...best, summary: clip(best.summary, 190) }])[0]!
 }
 
 export const briefCause = ({ error, diagnoses: [best] }: DiagnosedFailure) =>

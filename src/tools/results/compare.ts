@@ -56,7 +56,7 @@ export function compare(store: Store, target: Target, against: string | undefine
     parts: [
       `${target.ref} (now) against ${other.name} (then)${lines.length ? '' : ': no step, request, error or text on screen differs'}`,
       lines.length > 0 && { data: [...(target.test ? [fullTitle(target.test)] : []), ...lines].join('\n') },
-      `more   timeline ${target.ref} · timeline ${other.ref}${parting ? ` · dom ${other.ref} --step ${parting.step}` : ''}`,
+      `more   timeline ${target.ref} · timeline ${other.ref}${parting?.stepThen ? ` · dom ${other.ref} --step ${parting.stepThen}` : ''}`,
     ],
     json: { ref: target.ref, against: other.ref, ...comparison },
   }

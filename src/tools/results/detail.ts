@@ -35,7 +35,7 @@ async function failureLines(store: Store, failure: DiagnosedFailure): Promise<st
   const withoutFrames = diagnoses.map((each) => ({ ...each, evidence: each.evidence.map(({ text }) => ({ text })) }))
   const docs = docsOf(failure, steps)
   return present([
-    headline(failure),
+    headline(failure, steps),
     ...diagnosisLines(withoutFrames),
     ...moreDifferences(failure),
     ...(await smellLines(store, failure)),

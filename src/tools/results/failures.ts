@@ -72,7 +72,7 @@ export async function failureReport(
     const flake = untold.get(key)
     untold.delete(key)
     const lines = [
-      headline(failure, fresh.has(failure.test!)),
+      headline(failure, steps, fresh.has(failure.test!)),
       ...(index < IN_FULL ? fullLines(failure) : [briefLine(failure)]),
       ...(index < IN_FULL && side === 'test' ? await smellLines(store, failure) : []),
       ...(flake ? flakeLines(flake) : []),
