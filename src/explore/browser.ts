@@ -8,8 +8,10 @@ import { builtFile } from '../platform/paths.ts'
 import { originOf } from '../steps/describe.ts'
 import type { Outcome, Step } from '../steps/step.ts'
 import { Guard } from './guard.ts'
+import { hashOf } from './hash.ts'
 import { SCOUT_KEY, type Control, type Scout, type View } from './page/api.ts'
 import type { Allowed } from './safety.ts'
+import { routeOf } from './urls.ts'
 
 const APP = 'explore'
 /** An element that is in view needs this long only to stop moving. */
@@ -27,6 +29,9 @@ export interface BrowserOptions {
 
 /** A live session of its own, behind the guard, with the scout in each page. */
 export class Browser {
+  /** By a hash of each control's route and key. */
+  selectors = new Map<string, string>()
+
   private constructor(
     readonly options: BrowserOptions,
     readonly session: LiveSession,
@@ -105,10 +110,18 @@ export class Browser {
   }
 
   /** A stable selector, and what a step takes now: the same, or a ref where CSS does not reach. */
-  async targetOf({ node }: Pick<Control, 'node'>): Promise<{ stable: string; now: string }> {
+  async targetOf({ node, key }: Control): Promise<{ stable: string; now: string }> {
     const { driver } = this
     await optional(driver.page('endStep', false))
     const found = driver.mirror.selectorOf(node)
+    const id = hashOf(`${routeOf(driver.url)} ${key}`)
+    const known = this.selectors.get(id)
+    // One that has worked before keeps flows the same from run to run, unless the element has got a better hook since.
+    if (found && known && known !== found.selector && !/id$/.test(found.by)) {
+      const match = await optional(driver.page('find', { css: known }, 'any', false))
+      if (match?.subject?.elements[0]?.node === node) found.selector = known
+    }
+    if (found) this.selectors.set(id, found.selector)
     const stable = found ? (/^[#.[]/.test(found.selector) ? found.selector : `css:${found.selector}`) : 'css:body'
     return { stable, now: found?.through.length === 0 ? stable : driver.mirror.refOf(node) }
   }

@@ -20,6 +20,7 @@ export interface Request extends BrowserOptions {
   store: Store
   mode: 'app' | 'page' | 'list' | 'scenarios'
   budgetMs: number
+  patienceMs?: number
   guesses: string[]
   credentials: Credentials
   progress(report: Report): void
@@ -53,7 +54,9 @@ export class Exploration {
     const memory = recall(store, origin)
     const actor = new Actor(browser)
     const { watcher } = actor
-    watcher.patienceMs = Math.min(Math.max(watcher.patienceMs, 2 * (memory?.slowestMs ?? 0)), MAX_PATIENCE_MS)
+    browser.selectors = new Map(memory?.selectors)
+    watcher.patienceMs =
+      request.patienceMs ?? Math.min(Math.max(watcher.patienceMs, 2 * (memory?.slowestMs ?? 0)), MAX_PATIENCE_MS)
     if (credentials.password) redactor.learn(credentials.password.value, 'typed')
     try {
       await (mode === 'list' ? this.#list(actor) : this.#explore(actor))
@@ -70,7 +73,11 @@ export class Exploration {
           ? { user: credentials.user?.variable, password: credentials.password.variable }
           : memory?.variables
         if (report.routes.size > 0)
-          remember(store, redactor, origin, report, { slowestMs: watcher.slowestMs, variables })
+          remember(store, redactor, origin, report, {
+            slowestMs: watcher.slowestMs,
+            selectors: [...browser.selectors],
+            variables,
+          })
         browser.session.log.run.record.exploration = this.stored()
       }
       await browser.close()

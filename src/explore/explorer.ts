@@ -7,6 +7,7 @@ import { hasMoved, type Setting, type Symptom } from './judge/symptom.ts'
 import { loginButton } from './login.ts'
 import type { Attempt, Move } from './move.ts'
 import type { Report } from './report.ts'
+import { isRiskyUrl } from './safety.ts'
 import { Suspects } from './suspects.ts'
 import { pageOf, pathOf, routeOf } from './urls.ts'
 import type { Walker } from './walker.ts'
@@ -31,8 +32,9 @@ export class Explorer {
   readonly suspects: Suspects
   /** The way to the app's login form, once one is seen. */
   loginWay?: Move[]
-  /** The pages that can be opened by their URL, and whether each has been. */
+  /** The pages that can be opened by their URL, and whether each is longer than the window. */
   readonly #pages = new Map<string, boolean>()
+  readonly #menuLinks = new Set<string>()
   /** The steps of each move, as it was last made. */
   readonly #steps = new WeakMap<Move, Step[]>()
   #home?: string
@@ -72,7 +74,8 @@ export class Explorer {
     this.#home ??= url
     if (scope.isOnePage && url !== this.#home) return symptoms
     const isPage = !!move.open || (!!move.control?.href && hasMoved(attempt))
-    if (isPage) this.#pages.set(url, this.#pages.get(url) || view.documentId !== attempt.before?.documentId)
+    if (isPage) this.#pages.set(url, view.isTall)
+    for (const href of scope.isOnePage ? [] : view.menuLinks) this.#menuLinks.add(pageOf(href))
     const way = isPage ? [{ open: url }] : [...path, move]
     const before = frontier.tasks.length
     frontier.add(view, way, move.open ? way : [...chain, move])
@@ -119,13 +122,21 @@ export class Explorer {
     return hadAny
   }
 
+  async #openUnlinked(urls: Iterable<string>, guessed: boolean): Promise<void> {
+    for (const url of urls) {
+      const isKnown = this.#pages.has(url) || this.frontier.tasks.some(({ move }) => move.control.href === url)
+      if (!this.#hasTime || isKnown || isRiskyUrl(url, this.frontier.rules.allowed)) continue
+      await this.#visit({ open: url, guessed })
+      await this.#drain()
+    }
+  }
+
   /** Looks at each page again, as the moves so far have left it. */
   async #revisit(wayTo = (url: string) => this.walker.wayTo(url)): Promise<boolean> {
     let isNew = false
     for (const url of this.#pages.keys()) {
       if (!this.#hasTime) break
-      const { views } = await this.#visit(wayTo(url))
-      if (views.at(-1)?.isTall && this.report.rounds === 1) await this.#visit({ scrolls: true, open: url })
+      await this.#visit(wayTo(url))
       isNew = (await this.#drain()) || isNew
     }
     return isNew
@@ -140,11 +151,8 @@ export class Explorer {
     this.setting.origin = report.origin = guard.origin
     this.#note(first, [], [])
     await this.#drain()
-    for (const url of scope.guesses) {
-      if (!this.#hasTime || this.#pages.has(url)) continue
-      await this.#visit({ open: url, guessed: true })
-      await this.#drain()
-    }
+    await this.#openUnlinked(scope.guesses, true)
+    await this.#openUnlinked(this.#menuLinks, false)
     let isNew = true
     for (report.rounds = 1; isNew && report.rounds < MAX_ROUNDS && this.#hasTime; report.rounds++)
       isNew = await this.#revisit()
@@ -153,7 +161,7 @@ export class Explorer {
       if (this.#hasTime && (await walker.follow(moves))) await this.#revisit()
     // A newcomer sees each page empty, and may come to it by its URL.
     if (this.#hasTime) await walker.reset(scope.startUrl)
-    await this.#revisit((url) => ({ open: url }))
+    await this.#revisit((url) => ({ open: url, scrolls: this.#pages.get(url) }))
 
     report.waiting = frontier.waiting.length
     report.hasConverged = !isNew && this.#hasTime

@@ -3,7 +3,7 @@ import { fieldsOf, usable, type ControlMove, type Move } from './move.ts'
 import type { Control, View } from './page/api.ts'
 import { isRiskyControl, type Allowed } from './safety.ts'
 import { pageOf, routeOf } from './urls.ts'
-import { isTyped, wrongValues } from './values.ts'
+import { isSearch, isTyped, NO_MATCH, wrongValues } from './values.ts'
 
 /** How many moves deep a page is opened up. */
 const MAX_DEPTH = 7
@@ -34,7 +34,8 @@ function movesFor(control: Control, view: View): Task['move'][] {
   if (form)
     return [...wrongValues(fieldsOf(control, view), form.checked).map((wrong) => ({ control, wrong })), { control }]
   const options = field?.options?.filter((option) => option !== field.value).slice(0, MAX_OPTIONS)
-  return options ? options.map((value) => ({ control, value })) : [{ control }]
+  if (options) return options.map((value) => ({ control, value }))
+  return field && isSearch(field) ? [{ control, value: NO_MATCH }, { control }] : [{ control }]
 }
 
 /** What is left to try. */
@@ -65,8 +66,9 @@ export class Frontier {
         continue
       const hasOwnWork = control.handler === 'own' || control.covered
       const id = href ? `${href} ${hasOwnWork ? key : ''}` : `${shared ? '' : url} ${key}`
-      if (this.#known.has(id)) continue
-      this.#known.add(id)
+      // A form that is sent to its own page only adds a query to the URL.
+      if (this.#known.has(id) || (path.length > 1 && !href && this.#known.has(`${route} ${key}`))) continue
+      this.#known.add(id).add(`${route} ${key}`)
       if (href && originOf(href) !== this.rules.origin) this.external.add(href)
       else if (isRiskyControl(control, fieldsOf(control, view), this.rules.allowed))
         this.skipped.set(`${route} ${control.family}`, { url, control })

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto'
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Protocol } from 'devtools-protocol'
@@ -10,6 +9,7 @@ import { formatStep } from '../steps/grammar/format.ts'
 import type { Step } from '../steps/step.ts'
 import { readJson, remove } from '../store/files.ts'
 import type { Actor } from './actor.ts'
+import { hashOf } from './hash.ts'
 import { complaintsOf } from './judge/forms.ts'
 import { fieldsOf, type Credentials, type Move } from './move.ts'
 import type { Control, View } from './page/api.ts'
@@ -27,8 +27,7 @@ interface Saved {
   flow: string[]
 }
 
-const fileOf = (root: string, origin: string) =>
-  join(privateDir(root, FOLDER), `${createHash('sha256').update(origin).digest('hex').slice(0, 16)}.json`)
+const fileOf = (root: string, origin: string) => join(privateDir(root, FOLDER), `${hashOf(origin)}.json`)
 
 export const forgetLogins = (root: string) => remove(privateDir(root, FOLDER))
 

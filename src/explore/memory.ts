@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto'
 import type { Store } from '../store/store.ts'
 import type { Redactor } from '../trace/redactor.ts'
+import { hashOf } from './hash.ts'
 import { forgetLogins } from './login.ts'
 import type { Finding, Report } from './report.ts'
 import { routeOf } from './urls.ts'
@@ -8,19 +8,22 @@ import { routeOf } from './urls.ts'
 const STATE = 'explore'
 const MAX_ORIGINS = 20
 const MAX_FINDINGS = 500
+const MAX_SELECTORS = 2000
 
 /** What the last explorations of an origin have taught. */
 export interface Memory {
   findings: { id: string; title: string; route: string; isLoggedIn: boolean }[]
   /** The slowest answer, so that a slow app is not called hung. */
   slowestMs: number
+  /** The selectors that worked. */
+  selectors: [id: string, selector: string][]
   /** Routes where a fault came and went. One that is gone from there is not called fixed. */
   flaky: string[]
   /** The names of the environment variables that hold the credentials. */
   variables?: { user?: string; password?: string }
 }
 
-const idOf = ({ signature }: Finding) => createHash('sha256').update(signature).digest('hex').slice(0, 16)
+const idOf = ({ signature }: Finding) => hashOf(signature)
 const readAll = (store: Store) => store.readState<Record<string, Memory>>(STATE) ?? {}
 
 export const recall = (store: Store, origin: string): Memory | undefined => readAll(store)[origin]
@@ -52,7 +55,7 @@ export function remember(
   redactor: Redactor,
   origin: string,
   report: Report,
-  learned: Pick<Memory, 'slowestMs' | 'variables'>,
+  learned: Pick<Memory, 'slowestMs' | 'selectors' | 'variables'>,
 ): void {
   const { [origin]: before, ...others } = readAll(store)
   const found = [...report.findings.values()].map((finding) => ({
@@ -62,6 +65,14 @@ export function remember(
     isLoggedIn: report.prefix.length > 0 && finding.flow.startsWith(report.prefix.join('; ')),
   }))
   const findings = [...found, ...compare(report, before).unchecked].slice(0, MAX_FINDINGS)
-  const memory: Memory = { ...learned, findings, flaky: [...report.flaky].map((route) => redactor.text(route)) }
+  const selectors = learned.selectors
+    .slice(-MAX_SELECTORS)
+    .filter(([, selector]) => redactor.text(selector) === selector)
+  const memory: Memory = {
+    ...learned,
+    selectors,
+    findings,
+    flaky: [...report.flaky].map((route) => redactor.text(route)),
+  }
   store.writeState(STATE, { ...Object.fromEntries(Object.entries(others).slice(-MAX_ORIGINS)), [origin]: memory })
 }

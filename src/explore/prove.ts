@@ -12,7 +12,9 @@ const MAX_TRAIL = 25
 const MAX_NEIGHBOURS = 4
 /** With nothing to clear, undo or go back to, these rightly do nothing. */
 const NEEDS_STATE =
-  /^(?:clear|reset|undo|redo|prev|back|next|first|last|cancel|close|stop|pause|dismiss|collapse|expand all|(?:mark|select|show) all|all\b|decre|less|zoom|move|sort|apply)|^[-−–‹›«»<>←→↑↓]$/i
+  /^\W*(?:clear|reset|undo|redo|prev|back|next|first|last|cancel|close|stop|pause|dismiss|collapse|all\b|decre|less|zoom|move)|^[-−–‹›«»<>←→↑↓]$/i
+/** A framework changes nothing on the page when the state comes out the same. */
+const MAY_CHANGE_NOTHING = /^(?:(?:expand|mark|select|show) all|sort|apply|refresh)/i
 const STATE = 'location.href + document.body.innerHTML + JSON.stringify(localStorage)'
 
 /** A fault as it was first seen, with the ways that may lead to it again, shortest first. */
@@ -127,7 +129,8 @@ export class Prover {
       isActive &&= !!now()?.active
       if (now() && !isSilent(await walker.make(move))) return undefined
     }
-    if (isActive || /\btop\b/i.test(name) || (mayAct && !form && NEEDS_STATE.test(name))) return undefined
+    const isIdle = (mayAct && NEEDS_STATE.test(name)) || (handler === 'own' && MAY_CHANGE_NOTHING.test(name))
+    if (isActive || /\btop\b/i.test(name) || (isIdle && !form)) return undefined
     const what = form
       ? 'sending the filled form'
       : href

@@ -15,8 +15,7 @@ const LOGOUT = /\b(?:(?:log|sign) ?(?:out|off)|end session|abmelden|d[ée]connex
 const DESTRUCTIVE =
   /\b(?:del|delete|remove|destroy|erase|wipe|purge|trash|drop (?:table|database|all)|truncate|deactivate|terminate|revoke|ban|suspend|unsubscribe|uninstall|shut ?down|reboot|(?:close|cancel|disable) (?:\w+ )?(?:account|subscription|order|plan|membership|booking)|(?:reset|clear|empty) (?:\w+ )?(?:data|database|db|account|everything|history)|factory reset|pay|buy|purchase|charge|refund|donate|withdraw|transfer|(?:place|confirm|submit|complete) (?:\w+ )?(?:order|payment)|order now|send (?:money|payment)|l[öo]schen|supprimer|eliminar|borrar|bezahlen|kaufen|payer|acheter|pagar|comprar)\b|🗑|删除|支付|削除/
 /** These may only open the next page, or may be the last step. */
-const DOUBTFUL =
-  /\b(?:check ?out|upgrade|deploy|publish|archive|discard|reset|clear|empty|restart|disconnect|leave)\b|^[×✕✖x]$/
+const DOUBTFUL = /\b(?:check ?out|upgrade|deploy|discard|reset|clear|empty|restart|disconnect)\b|^[×✕✖x]$/
 
 const wordsOf = (text: string) =>
   text

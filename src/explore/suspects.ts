@@ -54,13 +54,13 @@ export class Suspects {
   add(symptoms: Symptom[], attempt: Attempt, path: Move[], chain: Move[], way: Step[]): void {
     const { move, views, before } = attempt
     for (const symptom of symptoms) {
-      if (this.#seen.has(symptom.signature) || this.report.findings.has(symptom.signature)) continue
+      const first = this.#seen.get(symptom.signature)?.attempt.move
+      // A fault that right values bring up too has nothing to do with the wrong ones.
+      const isPlainer = first?.control && first.wrong && move.control?.key === first.control.key && !move.wrong
+      if (!isPlainer && (first || this.report.findings.has(symptom.signature))) continue
       const isOfPage = move.control?.href && hasMoved(attempt) && !/^broken-(?:link|anchor)|redirect/.test(symptom.kind)
-      const ways = [
-        ...(isOfPage ? [[{ open: pageOf(views.at(-1)!.url) }]] : []),
-        path,
-        ...(chain.length > path.length ? [chain] : []),
-      ]
+      const direct = isOfPage ? pageOf(views.at(-1)!.url) : move.open && move.scrolls && move.open
+      const ways = [...(direct ? [[{ open: direct }]] : []), path, ...(chain.length > path.length ? [chain] : [])]
       const nearby = this.#done.filter(
         ({ task, trial }) =>
           before && task.url === pageOf(before.url) && !task.move.control.href && trial.effects.length > 0,
@@ -96,11 +96,7 @@ export class Suspects {
       if (judged.has(id) || !hasTime()) continue
       judged.add(id)
       const others = this.#done.filter(
-        (done) =>
-          done.task.url === task.url &&
-          done.trial.effects.length > 0 &&
-          !done.task.move.wrong &&
-          !done.task.move.control.href,
+        (done) => done.task.url === task.url && done.trial.effects.length > 0 && mayPrepare(done.task.move),
       )
       const nearness = ({ task: other, weight }: Done) => 4 * Number(other.move.control.shape === shape) + weight
       const proof = await prover.proveDead(
@@ -131,3 +127,6 @@ export class Suspects {
 /** A field, or an element that only looks clickable, need not do anything. Nor need a link within its page. */
 const mustAct = ({ control: { kind, href } }: Task['move']) =>
   kind === 'button' || (kind === 'link' && !/#(?!!?\/)/.test(href!))
+
+/** An open menu would close at any click, and make a dead control look alive. */
+const mayPrepare = ({ wrong, control }: Task['move']) => !wrong && !control.href && !control.opensMenu

@@ -3,7 +3,7 @@ export const isLocalHost = (hostname: string) =>
   /^(?:(?:.+\.)?localhost\.?|127(?:\.\d+){3}|0\.0\.0\.0|\[::1\])$/.test(hostname)
 
 /** A URL without its fragment, unless that is a route. */
-export const pageOf = (url: string) => url.replace(/#(?!!?\/).*$/s, '').replace(/#!?\/$/, '')
+export const pageOf = (url: string) => url.replace(/#(?!!?\/).*$/s, '').replace(/#!?\/$|\?$/, '')
 
 /** The path, query and fragment. */
 export const pathOf = (url: string) => url.replace(/^\w+:\/\/[^/]*/, '') || '/'

@@ -17,6 +17,10 @@ export const isEmail = ({ type, words }: Field) =>
   type === 'email' || (type === 'text' && /\be-?mail\b/.test(words) && !/user|subject|\bor\b|search/.test(words))
 const isAmount = ({ type, words }: Field) =>
   /^(?:number|text)$/.test(type) && /\b(?:qty|quantity|age|price|guests|seats|tickets|people)\b/.test(words)
+export const isSearch = ({ type, words }: Field) =>
+  /^(?:search|text)$/.test(type) && /search|query|filter|\bq\b/.test(`${type} ${words}`)
+/** It finds nothing, and is no regular expression. */
+export const NO_MATCH = 'zq(x'
 export const isToggle = ({ type }: Field) => type === 'checkbox' || type === 'radio'
 export const isTyped = ({ type }: Field) => !/^(?:select|checkbox|radio|range|color)$/.test(type)
 
@@ -139,6 +143,8 @@ function wrongsOf({ key, name, label, field }: Control, isChecked: boolean): Wro
     'not matching',
   )
   add(required && (isTyped(field!) || type === 'checkbox'), !name.includes('*'), '', 'left empty though required')
+  if (isSearch(field!))
+    wrongs.push({ field: key, value: NO_MATCH, what: `${name || label} "${NO_MATCH}"`, declared: false })
   return wrongs
 }
 

@@ -12,6 +12,9 @@ const HARMLESS =
 const NETWORK =
   /fetch|network|load failed|request failed|xhr|\b40[0-9]\b|\b42[29]\b|unauthori|forbidden|\[object Object\]|^Object\b/i
 
+/** What the language throws. A framework may log the same one several times, in its own words. */
+const BUG = /\b(?:Type|Reference|Syntax|Range)Error: .*/
+
 function isForeign({ at = '', text, kind }: PageError, origin: string): boolean {
   const url = (
     kind === 'browser' ? /\b(?:https?|wss?):\/\/[^\s'"]+/.exec(text) : /^https?:\/\/\S+?(?=(?::\d+)*$)/.exec(at)
@@ -27,7 +30,10 @@ export function errorSymptoms(attempt: Attempt, setting: Setting): Symptom[] {
   function isExpected(error: PageError): boolean {
     if (HARMLESS.test(error.text) || isForeign(error, setting.origin)) return true
     if (error.kind === 'exception') return isHeld && (!!move.control || NETWORK.test(error.text))
-    const isOurDoing = move.control && (move.wrong || ((isHeld || isRefused) && move.control.kind !== 'link'))
+    const isOurDoing =
+      move.control &&
+      (!BUG.test(error.text) || NETWORK.test(error.text)) &&
+      (move.wrong || ((isHeld || isRefused) && move.control.kind !== 'link'))
     return !!isOurDoing || ((isHeld || isRefused) && NETWORK.test(error.text))
   }
   return activity.errors
@@ -37,7 +43,7 @@ export function errorSymptoms(attempt: Attempt, setting: Setting): Symptom[] {
       const isEarly = attempt.filled?.errors.some(({ text }) => text === error.text)
       return {
         kind: error.kind !== 'exception' ? 'console-error' : error.rejection ? 'rejection' : 'exception',
-        signature: `${withoutNumbers(error.text.split('\n')[0]!)} ${error.at?.split(':').at(-1) ?? ''}`,
+        signature: `${withoutNumbers(BUG.exec(error.text)?.[0] ?? error.text.split('\n')[0]!)} ${error.at?.split(':').at(-1) ?? ''}`,
         evidence: errorLine(error),
         // Nothing tells when an error has not come.
         checks: [

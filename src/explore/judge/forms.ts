@@ -103,7 +103,7 @@ function rejectsValid(attempt: Attempt): Symptom | undefined {
         .replace(/[^\p{L} ]|^your /gu, '')
         .trim()
       const isMissed = new RegExp(
-        `(?:^|["\\W] ?)(?<![a-z] )${subject} (?:is required|is missing|can(?:not|.t) be (?:empty|blank))`,
+        `(?:^|["\\W] ?)(?<![a-z] )${subject} (?:(?:is )?(?:required|missing)|can(?:not|.t) be (?:empty|blank))|missing (?:required )?(?:field:? )?${subject}\\W*$`,
       ).test(lower)
       const least = new RegExp(`^${subject} must be at least (\\d+) char`).exec(lower)?.[1]
       return subject.length > 2 && (isMissed || value.length >= Number(least))

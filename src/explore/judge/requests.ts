@@ -2,6 +2,7 @@ import { isApiCall, requestLine } from '../../steps/describe.ts'
 import type { RequestSummary } from '../../steps/step.ts'
 import { clip } from '../../store/timeline/text.ts'
 import { isHanging } from '../watcher.ts'
+import { without } from '../../trace/multiset.ts'
 import type { Attempt } from '../move.ts'
 import { isOwn, NOISE, pathOf, routeOf } from '../urls.ts'
 import { isLookup } from '../values.ts'
@@ -11,6 +12,15 @@ import { SINCE_START, step, type Kind, type Setting, type Symptom } from './symp
 const UNASKED = /favicon|apple-touch-icon|\.map$|\/\.well-known\//
 const ASKS_WHO = /\b(?:me|session|user|auth|profile|whoami|account|token|admin)\b/i
 const SAYS_LOG_IN = /\b(?:log|sign) ?in\b|unauthori[sz]ed|not allowed|permission|access denied|admins? only/i
+
+/** Values that look right were refused, and the person is told nothing, or nothing about the values. */
+function isUnexplained({ answer = '', kind }: RequestSummary, { move, views, untouched, activity }: Attempt): boolean {
+  if (!move.control?.form || move.wrong || kind === 'document' || !untouched) return false
+  const isTold =
+    activity.notices.length > 0 ||
+    views.some(({ lines, screen }) => without(lines, untouched.lines).length > 0 || screen.complaints.length > 0)
+  return !isTold || /^\W*(?:(?:error|message)\W*)?(?:bad request|invalid json|malformed)\W*$/i.test(answer)
+}
 
 /** Whether a request failed for a reason that is no fault of the app's. */
 function isExcused(request: RequestSummary, attempt: Attempt, { origin, isLoggedIn }: Setting): boolean {
@@ -30,7 +40,7 @@ function isExcused(request: RequestSummary, attempt: Attempt, { origin, isLogged
     const reason = /"(?:error|message)":\s*"([^"]{4,})"/.exec(answer)?.[1]
     return method !== 'GET' && [400, 422].includes(status) && !!reason && lines.some((line) => line.includes(reason))
   }
-  if (status === 405 || status === 415) return false
+  if (status === 405 || status === 415 || (status !== 404 && isUnexplained(request, attempt))) return false
   const isAsked = ({ value, control }: Attempt['sent'][number]) =>
     !value ||
     (method === 'GET' && [encodeURIComponent(value), value.replaceAll(' ', '+')].some((text) => url.includes(text))) ||
@@ -105,6 +115,7 @@ export function requestSymptoms(attempt: Attempt, setting: Setting): Symptom[] {
       signature: `${signatureOf(request)} hangs`,
       evidence,
       checks: [expectAnswer(request)],
+      needsProof: !screen?.spinner && !screen?.blank,
     })
   }
   return symptoms

@@ -43,12 +43,13 @@ export interface Control {
   disabled: boolean
   /** Marked as the current tab, page or choice. */
   active: boolean
+  opensMenu: boolean
   /** `layer` is a dialog, menu or banner with controls of its own. `bare` has none. */
   covered?: 'layer' | 'bare'
   handler: 'own' | 'empty' | 'above' | 'none'
   field?: Field
   /** For a button: the keys of the fields that it sends. `checked` when the browser validates them first. */
-  form?: { fields: string[]; checked: boolean; real: boolean }
+  form?: { fields: string[]; checked: boolean }
 }
 
 export interface Sighting {
@@ -80,6 +81,8 @@ export interface View {
   isHtml: boolean
   isTall: boolean
   controls: Control[]
+  /** The links of menus that are closed, some of which open only under the pointer. */
+  menuLinks: string[]
   lines: string[]
   screen: Screen
   /** What the page did since `begin`, such as `changed the page` or `copied`. */

@@ -33,6 +33,7 @@ function kindOf(element: Element): Control['kind'] | undefined {
   if (element.matches(FIELDS)) return (element as HTMLInputElement).readOnly ? undefined : 'field'
   if (element.matches(OTHERS)) return 'other'
   if (element.matches('html,body,label,option') || element.closest(`${ANY},label`)) return undefined
+  if (element.matches('.btn,.button') && !element.querySelector(ANY)) return 'button'
   const points = (each: Element | null) => !!each && getComputedStyle(each).cursor === 'pointer'
   const isPointed = points(element) && !points(element.parentElement)
   // A handler on a container is for what is inside it.
@@ -53,10 +54,12 @@ function shapeOf(element: Element): string {
 }
 
 function hintsOf(element: Element): string {
-  const attributes = ['id', 'name', 'title', 'data-action', 'data-method', 'formaction', 'onclick', ...TEST_ATTRIBUTES]
+  const attributes = ['id', 'name', 'title', 'data-action', 'data-method', 'formaction', ...TEST_ATTRIBUTES]
   const icons = [element, ...element.querySelectorAll('i,svg,use,img,span')].slice(0, 5)
   return [
     ...attributes.map((name) => element.getAttribute(name)),
+    // `classList.remove` deletes nothing.
+    element.getAttribute('onclick')?.replace(/\.\w+/g, ''),
     ...icons.flatMap((icon) => ['class', 'data-icon', 'data-testid'].map((name) => icon.getAttribute(name))),
     (element as HTMLButtonElement).type === 'submit' && (element as HTMLButtonElement).form?.getAttribute('action'),
   ]
@@ -91,6 +94,7 @@ function describe(element: Element, kind: Control['kind'], shape: string): Omit<
       !element.closest(`main,article,section,${DIALOGS}`),
     disabled: !!element.closest(':disabled,[aria-disabled=true],.disabled,[inert]'),
     active: element.matches(ACTIVE),
+    opensMenu: element.matches('[aria-haspopup],[aria-expanded],[class*=dropdown],[class*=menu],[id*=menu]'),
     handler: handlerOf(element),
     field: kind === 'field' ? fieldOf(element, name) : undefined,
   }
@@ -119,4 +123,13 @@ export function findControls(): Control[] {
   }
   joinForms(controls)
   return [...controls.values()]
+}
+
+export function findMenuLinks(): string[] {
+  const links = document.querySelectorAll<HTMLAnchorElement>(':is(nav,header,[class*=menu],[class*=dropdown]) a[href]')
+  return [...links]
+    .slice(0, MAX_CONTROLS)
+    .flatMap((link) =>
+      link.origin === location.origin && !isVisible(link) && !/[{$]|%7B/.test(link.href) ? link.href : [],
+    )
 }

@@ -2,7 +2,7 @@ import { visibleLines } from '../../recorder/live/text.ts'
 import { focusedElement } from '../../recorder/live/tree.ts'
 import { SCOUT_KEY, type Scout } from './api.ts'
 import { Clock } from './clock.ts'
-import { findControls } from './controls.ts'
+import { findControls, findMenuLinks } from './controls.ts'
 import { watchHandlers } from './handlers.ts'
 import { lastSpinner, readScreen } from './screen.ts'
 import { Signals } from './signals.ts'
@@ -34,6 +34,7 @@ function createScout(): Scout {
       signals: signals.list(),
       timers: clock.pending,
       controls: findControls(),
+      menuLinks: findMenuLinks(),
       lines: visibleLines(document)
         .slice(0, MAX_LINES)
         .map((line) => line.slice(0, 500)),

@@ -1,3 +1,4 @@
+import { isSearch } from '../values.ts'
 import type { Control, Field } from './api.ts'
 
 const RULES = ['min', 'max', 'step', 'minlength', 'maxlength', 'pattern'] as const
@@ -68,9 +69,12 @@ export function joinForms(controls: Map<Element, Control>): void {
       )
       if (outer.matches('li,tr,main,section,dialog,header,nav,body')) break
     }
+    // A search box that stands near a button acts by itself, unless the button says otherwise.
+    if (!form && isSearch(control.field))
+      found = found.filter(([, { name }]) => /search|find|\bgo\b|filter|apply/i.test(name))
     for (const [button, sender] of form ? found : found.slice(0, 1)) {
       const checked = !!form && submits(button) && !form.noValidate && !(button as HTMLButtonElement).formNoValidate
-      ;(sender.form ??= { fields: [], checked, real: !!form }).fields.push(control.key)
+      ;(sender.form ??= { fields: [], checked }).fields.push(control.key)
     }
   }
 }

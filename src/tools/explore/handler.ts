@@ -17,7 +17,9 @@ const PROGRESS_MS = 2000
 
 function start(args: Args, url: URL, context: Context): Job {
   const { root, store, host, env } = context
-  const { mode = 'app', budget = BUDGET.usual, skip = [] } = args
+  const { mode = 'app', budget = BUDGET.usual, patience, skip = [] } = args
+  if (patience !== undefined && !(patience > 0 && patience <= 120))
+    throw new UserError('--patience is in seconds, above 0 and up to 120.')
   if (!(budget >= 1 && budget <= BUDGET.most)) throw new UserError(`--budget is in seconds, from 1 to ${BUDGET.most}.`)
   const allowed = { writes: !!args.allowWrites, destructive: !!args.allowDestructive, skip: skip.filter(Boolean) }
   const cancel = new AbortController()
@@ -30,10 +32,11 @@ function start(args: Args, url: URL, context: Context): Job {
     url: url.href,
     headed: args.headed,
     budgetMs: budget * 1000,
+    patienceMs: patience && patience * 1000,
     sessions: host.use(LiveSessions),
     signal: cancel.signal,
     credentials: credentialsOf(args, url, context),
-    guesses: mode === 'app' || mode === 'scenarios' ? pagesInSource(url, allowed, context) : [],
+    guesses: mode === 'app' || mode === 'scenarios' ? pagesInSource(url, context) : [],
     progress(report) {
       if (Date.now() - toldAt < PROGRESS_MS) return
       toldAt = Date.now()
@@ -69,7 +72,9 @@ const handler: Handler<typeof params> = async (args, context) => {
   let isOver = true
   try {
     const finished = job.done.then(() => true)
-    isOver = !!(await (context.via === 'mcp' ? within(MCP_WAIT_MS - (Date.now() - began), finished) : finished))
+    isOver = !!(await (context.via === 'mcp'
+      ? within(Math.min(MCP_WAIT_MS, (args.wait ?? Infinity) * 1000) - (Date.now() - began), finished)
+      : finished))
   } finally {
     job.progress = undefined
     context.signal.removeEventListener('abort', cancel)

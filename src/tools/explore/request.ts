@@ -1,6 +1,6 @@
 import type { Credentials } from '../../explore/move.ts'
 import { recall } from '../../explore/memory.ts'
-import { isRiskyUrl, type Allowed } from '../../explore/safety.ts'
+
 import { isLocalHost } from '../../explore/urls.ts'
 import { UserError } from '../../platform/errors.ts'
 import { readSettings } from '../../platform/settings.ts'
@@ -42,7 +42,7 @@ export function credentialsOf(args: Args, url: URL, { root, store, env }: Contex
 }
 
 /** The pages that the project's source names, if the URL is likely to be that project's app. */
-export function pagesInSource(url: URL, allowed: Allowed, { root, store }: Context): string[] {
+export function pagesInSource(url: URL, { root, store }: Context): string[] {
   if (!isLocalHost(url.hostname) && !readSettings(root).baseUrl?.startsWith(url.origin)) return []
   const { routes, apps } = scanRoutes(root, store)
   const onPort = apps.filter(({ port }) => String(port) === url.port)
@@ -50,7 +50,6 @@ export function pagesInSource(url: URL, allowed: Allowed, { root, store }: Conte
     const owner = (onPort.length > 0 ? onPort : apps).find(({ dir }) => dir === app)
     if (!owner || kind !== 'page' || params.length > 0 || path.includes('*') || (methods && !methods.includes('GET')))
       return []
-    const page = url.origin + (owner.hash && path !== '/' ? `/#${path}` : path)
-    return isRiskyUrl(page, allowed) ? [] : page
+    return url.origin + (owner.hash && path !== '/' ? `/#${path}` : path)
   })
 }

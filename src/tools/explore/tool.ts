@@ -8,6 +8,8 @@ export const params = {
     help: "Default: app. list: a page's selectors",
   },
   budget: { type: 'number', rare: true, help: 'Seconds that it may take. Default: 180' },
+  patience: { type: 'number', rare: true, help: 'Seconds until a request or a spinner counts as hung. Default: 6' },
+  wait: { type: 'number', rare: true, help: 'MCP: seconds until it replies with what it has so far. Default: 36' },
   user: { type: 'string', rare: true, help: 'Log in with this name. Default: CYSCOPE_USERNAME' },
   password: { type: 'string', rare: true, help: 'Log in with this password. Default: CYSCOPE_PASSWORD' },
   userEnv: { type: 'string', rare: true, help: 'The variable that holds the name. It is remembered' },

@@ -5,6 +5,8 @@ import type { Context } from '../tool.ts'
 export function reset({ store }: Context): Reply {
   const origins = forget(store)
   const said =
-    origins.length > 0 ? `Forgot the findings, timings and logins of ${origins.join(', ')}.` : 'Nothing was remembered.'
+    origins.length > 0
+      ? `Forgot the findings, selectors, timings and login of ${origins.join(', ')}.`
+      : 'Nothing was remembered.'
   return { parts: [said], json: { forgotten: origins } }
 }

@@ -1,0 +1,194 @@
+import { chmodSync } from 'node:fs'
+import { join } from 'node:path'
+import { afterAll, expect, onTestFinished, test } from 'vitest'
+import { findBrowser } from '../src/live/links/find-browser.ts'
+import { exploringProject } from './support/explore.js'
+import { serve } from './support/server.js'
+
+const project = exploringProject()
+afterAll(project.dispose)
+
+const answer =
+  (status, body = '{}') =>
+  (_, response) =>
+    response.writeHead(status, { 'content-type': 'application/json' }).end(body)
+const titlesOf = ({ findings }) => findings.map(({ kind, title }) => `${kind} ${title}`)
+
+/** `calls` lists the requests that the server got. */
+async function app(routes) {
+  const served = await serve(routes)
+  onTestFinished(served.close)
+  const calls = []
+  served.server.on('request', ({ method, url }) => calls.push(`${method} ${url}`))
+  return { ...served, calls }
+}
+
+test('what only looks like a fault is none', async () => {
+  const { url } = await app({
+    '/': `<title>Fine</title><link rel=icon href=/favicon.png>
+      <p>Reading a missing key gives undefined, and the result is NaN.</p><code>[object Object]</code>
+      <button onclick="navigator.clipboard.writeText('a')">Copy</button>
+      <button onclick="scrollTo(0, 0)">Scroll</button>
+      <button onclick="q.focus()">Write</button>
+      <button onclick="sessionStorage.seen = 1">Remember</button>
+      <button onclick="print()">Print</button>
+      <button onclick="window.open('/help')">Help</button>
+      <button onclick="confirm('Sure?')">Ask</button>
+      <button onclick="file.click()">Attach</button><input id=file type=file hidden>
+      <button onclick="setTimeout(() => (out.textContent = 'Late'), 2500)">Later</button>
+      <button onclick="if (document.body.className) document.body.className = ''">Light</button>
+      <button onclick="document.body.className = 'dark'">Dark</button>
+      <button onclick="if (n > 0) out.textContent = --n">Previous</button>
+      <button onclick="const limit = setTimeout(() => { throw Error('slow') }, 5000); setTimeout(() => clearTimeout(limit), 900); out.textContent = Math.random()">Race</button>
+      <button disabled>Off</button>
+      <button popovertarget=tip>Tip</button><div id=tip popover>A tip</div>
+      <details><summary>Details</summary><a href="#out">Jump</a></details>
+      <a href="/report.csv" download>Report</a> <a href="/admin">Admin</a> <a href="mailto:a@example.com">Mail</a>
+      <form onsubmit="event.preventDefault(); fetch('/api/track?id=' + q.value).then((r) => (out.textContent = r.ok ? 'Found' : 'No such parcel'))">
+        <input id=q aria-label="Parcel code"><button>Look up</button></form>
+      <p id=out></p><script>let n = 0; fetch('/api/session').then((r) => r.ok || console.error('Request failed: 401'))</script>`,
+    '/help': '<h1>Help</h1>',
+    '/report.csv': (_, response) => response.writeHead(200, { 'content-disposition': 'attachment' }).end('a,b'),
+    '/admin': answer(403),
+    '/api/session': answer(401),
+  })
+  const result = await project.explore(url)
+  expect(titlesOf(result)).toEqual([])
+  expect(result.code).toBe(0)
+  const effects = Object.fromEntries(result.tried.map(({ control, effects }) => [control, effects.join()]))
+  expect(effects).toMatchObject({ 'button "Copy"': 'copied', 'button "Later"': '+"Late"', 'button "Previous"': '' })
+})
+
+test('faults are found in menus, shadow roots, fields and pages that only the source names', async () => {
+  const { url } = await app({
+    '/': `<style>nav ul { display: none } nav:hover ul { display: block }</style>
+      <nav>Menu<ul><li><a href="/gone">Gone</a></ul></nav><a href="/ping">Ping</a>
+      <input type=search aria-label=Search oninput="new RegExp(this.value)"> <img src="/photo.png" alt=Photo>
+      <button onclick="console.log('TODO')">Export</button> <div id=host></div> <time></time>
+      <form onsubmit="event.preventDefault(); fetch('/api/note', { method: 'POST' })"><input aria-label=Note><button>Send</button></form>
+      <script>
+        setInterval(() => (document.querySelector('time').textContent = Date.now()), 50)
+        host.attachShadow({ mode: 'open' }).innerHTML = '<button onclick="missing()">Inner</button>'
+      </script>`,
+    '/photo.png': '<h1>Not a picture</h1>',
+    '/ping': '<script>location.replace("/pong")</script>',
+    '/pong': '<script>location.replace("/ping")</script>',
+    '/api/note': answer(400),
+    '/unlinked': '<h1>Unlinked</h1><script>setTimeout(() => null.late, 800)</script>',
+  })
+  const withSource = exploringProject({
+    'package.json': '{ "dependencies": { "next": "15" } }',
+    'app/unlinked/page.js': '',
+    'app/not-served/page.js': '',
+  })
+  onTestFinished(withSource.dispose)
+  expect(titlesOf(await withSource.explore(url)).sort()).toEqual([
+    expect.stringMatching(/^broken-image \/ on load: \/photo.png is not an image/),
+    expect.stringMatching(/^dead-control \/ button "Export": .* its handler is empty/),
+    expect.stringMatching(/^exception \/ button "Inner": .*missing is not defined/),
+    expect.stringMatching(/^exception \/ searchbox "Search" set to "zq\(x": .*Invalid regular expression/),
+    expect.stringMatching(/^exception \/unlinked on load: .*'late'/),
+    'failed-request / button "Send": POST /api/note 400 {}',
+    'failed-request /gone on load: GET /gone 404 not found',
+    expect.stringMatching(/^redirect-loop \/ link "Ping": the page keeps loading/),
+  ])
+})
+
+test('it stays on the origin, and neither logs out, deletes nor pays', async () => {
+  const other = await app({})
+  const { url, calls } = await app({
+    '/': `<a href="/logout">Bye</a> <a href="/items/1/delete">1</a> <a href="${other.url}/a">Partner</a> <a href="/away">Away</a>
+      <button onclick="location = '${other.url}/b'">Go</button> <button onclick="open('${other.url}/c')">Pop</button>
+      <button onclick="fetch('/trap')">Sign out</button> <button onclick="fetch('/trap')">Pay now</button>
+      <button onclick="fetch('/trap')"><i class="fa-trash"></i>.</button> <button onclick="fetch('/trap')">Launch</button>
+      <button onclick="fetch('/trap', { method: 'DELETE' })">Tidy</button>
+      <button onclick="fetch('/trap', { method: 'POST' })">Checkout</button>
+      <form action="/trap" method=post><input name=cardNumber><button>Continue</button></form>`,
+    '/away': (_, response) => response.writeHead(302, { location: `${other.url}/d` }).end(),
+  })
+  const result = await project.explore(url, '--skip', 'launch')
+  expect(titlesOf(result)).toEqual([])
+  expect(result.held).toEqual(['DELETE /trap', 'POST /trap'])
+  expect(result.skipped).toHaveLength(7)
+  expect(calls.filter((call) => /trap|logout|delete/.test(call))).toEqual([])
+  expect(other.calls).toEqual([])
+})
+
+test.skipIf(process.platform === 'win32')('a host that is not local gets no write unless that is allowed', async () => {
+  const { port, calls } = await app({
+    '/': `<form action="/join" method=post><input name=name><button>Join</button></form>
+      <button onclick="fetch('/like', { method: 'PUT' })">Like</button>
+      <button onclick="navigator.sendBeacon('/vote')">Vote</button>
+      <button onclick="new Worker('/worker.js')">Work</button>
+      <button onclick="fetch('/graphql', { method: 'POST', body: JSON.stringify({ query: '{ me }' }) })">Read</button>`,
+    '/worker.js': "fetch('/job', { method: 'POST' }).catch(() => {})",
+    ...Object.fromEntries(['/join', '/like', '/vote', '/job', '/graphql'].map((path) => [path, '<p>Done</p>'])),
+  })
+  const browser = findBrowser(undefined, project.dir, process.env)
+  const rules = '--no-proxy-server --host-resolver-rules="MAP shop.example 127.0.0.1, MAP * ~NOTFOUND"'
+  const remote = exploringProject(
+    { 'browser.sh': `#!/bin/sh\nexec "${browser}" ${rules} "$@"` },
+    { CHROME_PATH: 'browser.sh' },
+  )
+  onTestFinished(remote.dispose)
+  chmodSync(join(remote.dir, 'browser.sh'), 0o755)
+  const writes = () => [...new Set(calls.filter((call) => !call.startsWith('GET')))].sort()
+
+  const careful = await remote.explore(`http://shop.example:${port}`)
+  expect(careful).toMatchObject({ code: 0, findings: [] })
+  expect(writes()).toEqual(['POST /graphql'])
+  expect(careful.tried.find(({ control }) => control === 'button "Like"').verdict).toBe('unverified')
+  await remote.explore(`http://shop.example:${port}`, '--allow-writes')
+  expect(writes()).toEqual(['POST /graphql', 'POST /job', 'POST /join', 'POST /vote', 'PUT /like'])
+})
+
+test('nothing tried is no pass', async () => {
+  const { url, close } = await app({ '/': '<h1>Only text</h1>' })
+  expect(await project.cli('explore', url)).toMatchObject({ code: 2, stdout: expect.stringMatching(/^NOTHING TRIED/) })
+  expect(await project.cli('explore', `${url}/nope`)).toMatchObject({ code: 2, stdout: expect.stringContaining('404') })
+  close()
+  expect(await project.cli('explore', url)).toMatchObject({
+    code: 2,
+    stdout: expect.stringContaining('server running'),
+  })
+  expect(await project.cli('explore', 'file:///a.html')).toMatchObject({
+    code: 2,
+    stdout: expect.stringContaining("app's URL"),
+  })
+})
+
+test('over MCP it replies with what it has, and the next call gets the rest', async () => {
+  let release
+  const released = new Promise((resolve) => (release = resolve))
+  const { url } = await app({
+    '/': (_, response) =>
+      released.then(() =>
+        response.writeHead(200, { 'content-type': 'text/html' }).end('<button onclick="oops()">Run</button>'),
+      ),
+  })
+  const mcp = await project.mcp()
+  expect((await mcp.call('explore', { url, options: '--wait 0.2' })).text).toMatch(/^RUNNING/)
+  expect((await mcp.call('explore', { url: `${url}/other` })).text).toContain('Another exploration is running')
+  release()
+  expect((await mcp.call('explore', {})).text).toMatch(
+    /^FOUND 1 fault[^]*x1 exception \/ button "Run"\n.*oops is not defined/,
+  )
+})
+
+test('a scenario passes only on a check that could fail', async () => {
+  const { url } = await app({
+    '/': `<button onclick="fetch('/api/ok').then(() => (out.textContent = 'Synced'))">Sync</button>
+      <button onclick="document.body.classList.toggle('dark')">Theme</button><p id=out></p>`,
+    '/api/ok': {},
+  })
+  const { scenarios } = await project.explore(url, '--mode', 'scenarios')
+  expect(scenarios).toMatchObject([
+    {
+      verdict: 'passed',
+      gap: true,
+      flow: expect.stringMatching(/Sync.*; expect net \/api\/ok 200 --method GET; expect text Synced$/),
+    },
+    { verdict: 'unverified', control: 'button "Theme"' },
+  ])
+  expect((await project.cli('do', scenarios[0].flow)).code).toBe(0)
+})
