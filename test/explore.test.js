@@ -101,7 +101,7 @@ test('it stays on the origin, and neither logs out, deletes nor pays', async () 
       <button onclick="location = '${other.url}/b'">Go</button> <button onclick="open('${other.url}/c')">Pop</button>
       <button onclick="fetch('/trap')">Sign out</button> <button onclick="fetch('/trap')">Pay now</button>
       <button onclick="fetch('/trap')"><i class="fa-trash"></i>.</button> <button onclick="fetch('/trap')">Launch</button>
-      <button onclick="fetch('/trap', { method: 'DELETE' })">Tidy</button>
+      <button id=tidy>Tidy</button><script>tidy.onclick = () => fetch('/trap', { method: 'DELETE' })</script>
       <button onclick="fetch('/trap', { method: 'POST' })">Checkout</button>
       <form action="/trap" method=post><input name=cardNumber><button>Continue</button></form>`,
     '/away': (_, response) => response.writeHead(302, { location: `${other.url}/d` }).end(),

@@ -9,7 +9,7 @@ import type { Walker } from './walker.ts'
 
 const MAX_SINGLE_CAUSES = 8
 const MAX_TRAIL = 25
-const MAX_NEIGHBOURS = 4
+const MAX_NEIGHBOURS = 6
 /** With nothing to clear, undo or go back to, these rightly do nothing. */
 const NEEDS_STATE =
   /^\W*(?:clear|reset|undo|redo|prev|back|next|first|last|cancel|close|stop|pause|dismiss|collapse|all\b|decre|less|zoom|move)|^[-−–‹›«»<>←→↑↓]$/i

@@ -56,7 +56,8 @@ export class Suspects {
     for (const symptom of symptoms) {
       const first = this.#seen.get(symptom.signature)?.attempt.move
       // A fault that right values bring up too has nothing to do with the wrong ones.
-      const isPlainer = first?.control && first.wrong && move.control?.key === first.control.key && !move.wrong
+      const isPlainer =
+        first?.control && first.wrong && move.control && move.control.key === first.control.key && !move.wrong
       if (!isPlainer && (first || this.report.findings.has(symptom.signature))) continue
       const isOfPage = move.control?.href && hasMoved(attempt) && !/^broken-(?:link|anchor)|redirect/.test(symptom.kind)
       const direct = isOfPage ? pageOf(views.at(-1)!.url) : move.open && move.scrolls && move.open
@@ -98,7 +99,9 @@ export class Suspects {
       const others = this.#done.filter(
         (done) => done.task.url === task.url && done.trial.effects.length > 0 && mayPrepare(done.task.move),
       )
-      const nearness = ({ task: other, weight }: Done) => 4 * Number(other.move.control.shape === shape) + weight
+      const distance = ({ task: other }: Done) => Math.abs(other.move.control.place - task.move.control.place)
+      const nearness = (done: Done) =>
+        2 * (Number(done.task.move.control.shape === shape) + done.weight) - distance(done)
       const proof = await prover.proveDead(
         task,
         others.sort((a, b) => nearness(b) - nearness(a)).map((done) => done.task.move),

@@ -6,7 +6,7 @@ import { without } from '../../trace/multiset.ts'
 import type { Attempt } from '../move.ts'
 import { isOwn, NOISE, pathOf, routeOf } from '../urls.ts'
 import { isLookup } from '../values.ts'
-import { SINCE_START, step, type Kind, type Setting, type Symptom } from './symptom.ts'
+import { SINCE_START, step, withoutNumbers, type Kind, type Setting, type Symptom } from './symptom.ts'
 
 /** What a browser asks for by itself. */
 const UNASKED = /favicon|apple-touch-icon|\.map$|\/\.well-known\//
@@ -18,7 +18,11 @@ function isUnexplained({ answer = '', kind }: RequestSummary, { move, views, unt
   if (!move.control?.form || move.wrong || kind === 'document' || !untouched) return false
   const isTold =
     activity.notices.length > 0 ||
-    views.some(({ lines, screen }) => without(lines, untouched.lines).length > 0 || screen.complaints.length > 0)
+    views.some(
+      ({ lines, screen }) =>
+        without(lines.map(withoutNumbers), untouched.lines.map(withoutNumbers)).length > 0 ||
+        screen.complaints.length > 0,
+    )
   return !isTold || /^\W*(?:(?:error|message)\W*)?(?:bad request|invalid json|malformed)\W*$/i.test(answer)
 }
 
@@ -82,14 +86,20 @@ export function requestSymptoms(attempt: Attempt, setting: Setting): Symptom[] {
     ...step('expect net', pathOf(url).split('?')[0]!, ...(status ? [status] : [])),
     flags: { method },
   })
+  setting.isNoisy ||= failed.length > faulty.length
+  function expectNoFailure({ url, status }: RequestSummary) {
+    if (!status || (failed.length === 1 && !setting.isNoisy)) return step('verify')
+    const isIt = `name.includes(${JSON.stringify(pathOf(url).split('?')[0])}) && responseStatus >= 400`
+    return step('expect eval', `!performance.getEntries().some(({ name, responseStatus }) => ${isIt})`)
+  }
   const symptoms = faulty.map((request): Symptom => {
     const kind = kindOf(request, attempt)
     const isLate = !prompt.requests.some(({ url }) => url === request.url)
     const isEarly = attempt.filled?.requests.some(({ url }) => url === request.url)
     const isWrong = move.control && move.wrong
-    // `verify` fails on any fault, so it is the check only where this one stands alone.
-    const isAlone = failed.length === 1 || !isApiCall(request)
-    const check = isWrong ? expectAnswer(request, '4xx') : isAlone && !isLate ? step('verify') : expectAnswer(request)
+    // A call that the server failed will be made again. Any other may be repaired by asking for something else.
+    const isAskedAgain = isApiCall(request) && (isLate || (request.status ?? 0) >= 500)
+    const check = isAskedAgain ? expectAnswer(request, isWrong ? '4xx' : undefined) : expectNoFailure(request)
     return {
       kind,
       signature:

@@ -42,6 +42,8 @@ export interface Symptom {
 export interface Setting {
   origin: string
   isLoggedIn: boolean
+  /** Set once a request has failed through no fault of the app's. `verify` would then fail on a repaired app too. */
+  isNoisy?: boolean
 }
 
 export const step = (verb: string, ...args: string[]): Step => ({ verb, args })

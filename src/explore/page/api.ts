@@ -21,6 +21,8 @@ export interface Field {
 export interface Control {
   /** Its id in the captured DOM. */
   node: number
+  /** How many controls stand before it. */
+  place: number
   /** Finds it again after a reload. */
   key: string
   /** The same for the like controls of a list's rows, and `shape` also for those that are named otherwise. */

@@ -68,7 +68,7 @@ function hintsOf(element: Element): string {
     .slice(0, 500)
 }
 
-function describe(element: Element, kind: Control['kind'], shape: string): Omit<Control, 'key'> {
+function describe(element: Element, kind: Control['kind'], shape: string): Omit<Control, 'key' | 'place'> {
   const name = clip(nameOf(element), 80)
   const link = kind === 'link' ? (element as HTMLAnchorElement) : undefined
   const href = link && new URL(link.getAttribute('href')!, link.baseURI).href
@@ -119,7 +119,12 @@ export function findControls(): Control[] {
     if (covered === 'clipped') continue
     count(shape)
     const control = describe(element, kind, shape)
-    controls.set(element, { ...control, covered, key: `${control.family} ${count(control.family)}` })
+    controls.set(element, {
+      ...control,
+      covered,
+      place: controls.size,
+      key: `${control.family} ${count(control.family)}`,
+    })
   }
   joinForms(controls)
   return [...controls.values()]
