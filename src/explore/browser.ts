@@ -32,6 +32,8 @@ export class Browser {
   /** By a hash of each control's route and key. */
   selectors = new Map<string, string>()
 
+  #isAhead = false
+
   private constructor(
     readonly options: BrowserOptions,
     readonly session: LiveSession,
@@ -83,6 +85,7 @@ export class Browser {
 
   /** Undefined when the page does not answer, or is replaced meanwhile. */
   async scout<Method extends keyof Scout>(method: Method): Promise<Awaited<ReturnType<Scout[Method]>> | undefined> {
+    this.#isAhead ||= method === 'hurry' || method === 'revealSpinner' || method === 'blur'
     const code = `(async () => JSON.stringify(await window[Symbol.for('${SCOUT_KEY}')].${method}()))()`
     const answer = await optional(
       this.driver.channel.wait(
@@ -112,8 +115,11 @@ export class Browser {
   /** A stable selector, and what a step takes now: the same, or a ref where CSS does not reach. */
   async targetOf({ node, key }: Control): Promise<{ stable: string; now: string }> {
     const { driver } = this
-    await optional(driver.page('endStep', false))
-    const found = driver.mirror.selectorOf(node)
+    // A timer may have changed the page since the last step's capture.
+    if (this.#isAhead) await optional(driver.page('endStep', false))
+    this.#isAhead = false
+    const found =
+      driver.mirror.selectorOf(node) ?? (await optional(driver.page('endStep', false)), driver.mirror.selectorOf(node))
     const id = hashOf(`${routeOf(driver.url)} ${key}`)
     const known = this.selectors.get(id)
     // One that has worked before keeps flows the same from run to run, unless the element has got a better hook since.

@@ -2,7 +2,7 @@ import { UserError } from '../platform/errors.ts'
 import { requestLine } from '../steps/describe.ts'
 import type { Step } from '../steps/step.ts'
 import { Frontier, type Task } from './frontier.ts'
-import { judge } from './judge/judge.ts'
+import { isLoop, judge } from './judge/judge.ts'
 import { hasMoved, type Setting, type Symptom } from './judge/symptom.ts'
 import { loginButton } from './login.ts'
 import type { Attempt, Move } from './move.ts'
@@ -69,7 +69,8 @@ export class Explorer {
     const isBroken = activity.requests.some(
       ({ kind, failed, url }) => kind === 'document' && failed && url === view?.url,
     )
-    if (!view?.isHtml || isBroken || (view.screen.notFound && (move.open || hasMoved(attempt)))) return symptoms
+    if (!view?.isHtml || isBroken || isLoop(attempt) || (view.screen.notFound && (move.open || hasMoved(attempt))))
+      return symptoms
     const url = pageOf(view.url)
     this.#home ??= url
     if (scope.isOnePage && url !== this.#home) return symptoms

@@ -2,15 +2,18 @@ import type { Protocol } from 'devtools-protocol'
 import { optional, type CdpSession } from '../cdp/session.ts'
 import { originOf } from '../steps/describe.ts'
 import { isRiskyUrl, type Allowed } from './safety.ts'
-import { isLocalHost, isOwn } from './urls.ts'
+import { isLocalHost, isOwn, routeOf } from './urls.ts'
+
+const MAX_SAME_LOADS = 6
+const LOOP_PAUSE_MS = 1500
 
 type Paused = Protocol.Fetch.RequestPausedEvent
 
 export interface Held {
   method: string
   url: string
-  /** `away` is a page of another origin, and `noise` a report to a third party. */
-  why: 'away' | 'write' | 'risky' | 'noise'
+  /** `away` is a page of another origin, `noise` a report to a third party, and `loop` a page that keeps loading. */
+  why: 'away' | 'write' | 'risky' | 'noise' | 'loop'
 }
 
 /** GraphQL reads with POST too. */
@@ -31,6 +34,8 @@ export class Guard {
   /** Until the first page is there, it may move to HTTPS or to `www`. */
   isStarting = true
   #held: Held[] = []
+  /** The pages that were asked for since the last `take`. */
+  #loads: { url: string; at: number }[] = []
 
   constructor(
     public origin: string,
@@ -54,7 +59,7 @@ export class Guard {
     await browser.send('Fetch.enable', {})
   }
 
-  #objection({ request, resourceType, frameId }: Paused): Held['why'] | undefined {
+  #objection({ request, resourceType, frameId, redirectedRequestId }: Paused): Held['why'] | undefined {
     const { url, method } = request
     if (this.mode === 'login' || !/^https?:/.test(url)) return undefined
     const { hostname } = new URL(url)
@@ -64,6 +69,11 @@ export class Guard {
       const before = new URL(this.origin).hostname
       if (!this.isStarting || bare(hostname) !== bare(before) || (hostname === before && !isSecured)) return 'away'
       this.origin = originOf(url)
+    }
+    // The browser ends a loop of HTTP redirects, but not one of scripts.
+    if (resourceType === 'Document' && !redirectedRequestId && !this.isSubframe(frameId)) {
+      this.#loads.push({ url: routeOf(url), at: Date.now() })
+      if (this.#repeats() > MAX_SAME_LOADS) return 'loop'
     }
     const isCall = /^(?:Document|XHR|Fetch)$/.test(resourceType)
     const reads = /^(?:GET|HEAD|OPTIONS)$/.test(method) || isQuery(request)
@@ -75,13 +85,23 @@ export class Guard {
     return resourceType === 'Ping' && !isOwn(url, this.origin) ? 'noise' : 'write'
   }
 
+  #repeats = () => this.#loads.filter(({ url }) => url === this.#loads.at(-1)!.url).length
+
+  /** Whether pages are loading one another, and it is too early to tell whether that ends. */
+  get mayLoop(): boolean {
+    return (
+      this.#loads.length > 2 && this.#repeats() <= MAX_SAME_LOADS && Date.now() - this.#loads.at(-1)!.at < LOOP_PAUSE_MS
+    )
+  }
+
   /** Whether the app is missing an answer because of the guard. */
   get isHolding(): boolean {
-    return this.#held.some(({ why }) => why === 'write' || why === 'risky')
+    return this.#held.some(({ why }) => why === 'write' || why === 'risky' || why === 'loop')
   }
 
   /** What was held back since the last call. */
   take(): Held[] {
+    this.#loads = []
     return this.#held.splice(0)
   }
 }

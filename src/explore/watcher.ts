@@ -45,6 +45,8 @@ export class Watcher {
     const { browser } = this
     attempt.popups = await browser.closePopups()
     const began = Date.now()
+    while (browser.guard.mayLoop && Date.now() - began < this.patienceMs * 2)
+      await sleep(POLL_MS, undefined, { signal: browser.options.signal })
     let { view, open } = await this.#read(attempt)
     for (let round = 0; view; { view, open } = await this.#read(attempt)) {
       // A timer may be the limit on a request, so it runs early only when none is open.

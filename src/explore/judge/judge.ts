@@ -6,7 +6,6 @@ import { isRoutine, refusalsIn, requestSymptoms } from './requests.ts'
 import { screenSymptoms } from './screen.ts'
 import { step, type Kind, type Setting, type Symptom } from './symptom.ts'
 
-const MAX_LOADS = 6
 /** What follows from a fault of each kind, and so is told with it and not as a fault of its own. */
 const FOLLOWS: Partial<Record<Kind, Kind[]>> = {
   'failed-request': ['console-error', 'rejection', 'endless-spinner', 'blank-page', 'error-page', 'rejects-valid'],
@@ -20,11 +19,7 @@ const FOLLOWS: Partial<Record<Kind, Kind[]>> = {
 function failureSymptoms({ failure = '', move, activity, before }: Attempt): Symptom[] {
   const url = move.open ?? move.control.href ?? before?.url ?? ''
   const checks = [step('verify')]
-  const loads = activity.requests.filter(({ kind, status }) => kind === 'document' && status === 200)
-  if (loads.length > MAX_LOADS && new Set(loads.map((load) => load.url)).size <= 3) {
-    const evidence = `the page keeps loading ${[...new Set(loads.map((load) => pathOf(load.url)))].join(' and ')}`
-    return [{ kind: 'redirect-loop', signature: `loop ${url}`, evidence, checks }]
-  }
+
   const pending = activity.requests.find(({ kind, open }) => kind === 'document' && open)
   if (pending || failure.startsWith('the page did not load')) {
     const path = pathOf(pending?.url ?? url)
@@ -41,9 +36,23 @@ function failureSymptoms({ failure = '', move, activity, before }: Attempt): Sym
   return [{ kind: 'frozen-page', signature: `frozen ${routeOf(url)} ${move.control?.key}`, evidence: failure, checks }]
 }
 
+export const isLoop = ({ held }: Attempt) => held.some(({ why }) => why === 'loop')
+
+function loopSymptom({ activity }: Attempt): Symptom {
+  const paths = [...new Set(activity.requests.flatMap(({ kind, url }) => (kind === 'document' ? routeOf(url) : [])))]
+  const stays = 'new Promise((done) => setTimeout(done, 1000, true))'
+  return {
+    kind: 'redirect-loop',
+    signature: `loop ${paths.toSorted()}`,
+    evidence: `the page keeps loading ${paths.join(' and ')}`,
+    checks: [step('expect eval', stays)],
+  }
+}
+
 /** The faults that a move brought to light, each cause once. */
 export function judge(attempt: Attempt, setting: Setting): Symptom[] {
   const { requests } = attempt.activity
+  if (isLoop(attempt)) return [loopSymptom(attempt)]
   const fromRequests = requestSymptoms(attempt, setting)
   const failedPage = requests.findLast(({ kind }) => kind === 'document')
   // The server's error page is not the app, so nothing else on it counts.
