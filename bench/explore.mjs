@@ -1,6 +1,7 @@
 // Explores the example app, broken and repaired, and a page of controls that answer at once. Prints a Markdown table.
 import { exploringProject, startLibrary } from '../test/support/explore.js'
 import { serve } from '../test/support/server.js'
+import { median, printTable, timed } from './support.mjs'
 
 const PLANTED = 10
 
@@ -25,17 +26,19 @@ const apps = [
   ['Example library, repaired', () => startLibrary({ repaired: true }), 0],
 ]
 
-console.log('| App | Faults found | Controls | Whole call | Whole call per control | Median move |')
-console.log('| --- | --- | --- | --- | --- | --- |')
+const rows = [['App', 'Faults found', 'Controls', 'Whole call', 'Whole call per control', 'Median move']]
 for (const [name, start, planted] of apps) {
   const [app, project] = [await start(), exploringProject()]
-  const began = performance.now()
-  const { findings, routes, tried, error } = await project.explore(app.url)
-  const ms = performance.now() - began
+  const { ms, value } = await timed(() => project.explore(app.url))
   await Promise.all([project.dispose(), app.close()])
+  const { findings, routes, tried, error } = value
   if (error) throw new Error(error)
   const controls = routes.reduce((sum, route) => sum + route.tried, 0)
-  const median = tried.map(({ durationMs }) => durationMs).sort((a, b) => a - b)[tried.length >> 1]
-  const times = [`${(ms / 1000).toFixed(1)} s`, `${Math.round(ms / controls)} ms`, `${median} ms`]
-  console.log(`| ${name} | ${findings.length} of ${planted} | ${controls} | ${times.join(' | ')} |`)
+  const times = [
+    `${(ms / 1000).toFixed(1)} s`,
+    `${Math.round(ms / controls)} ms`,
+    `${median(tried.map(({ durationMs }) => durationMs))} ms`,
+  ]
+  rows.push([name, `${findings.length} of ${planted}`, controls, ...times])
 }
+printTable(rows)

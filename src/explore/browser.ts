@@ -123,7 +123,7 @@ export class Browser {
     const id = hashOf(`${routeOf(driver.url)} ${key}`)
     const known = this.selectors.get(id)
     // One that has worked before keeps flows the same from run to run, unless the element has got a better hook since.
-    if (found && known && known !== found.selector && !/id$/.test(found.by)) {
+    if (found && known && known !== found.selector && !found.by.endsWith('id')) {
       const match = await optional(driver.page('find', { css: known }, 'any', false))
       if (match?.subject?.elements[0]?.node === node) found.selector = known
     }

@@ -40,7 +40,7 @@ export const isLoop = ({ held }: Attempt) => held.some(({ why }) => why === 'loo
 
 function loopSymptom({ activity }: Attempt): Symptom {
   const paths = [...new Set(activity.requests.flatMap(({ kind, url }) => (kind === 'document' ? routeOf(url) : [])))]
-  const stays = 'new Promise((done) => setTimeout(done, 1000, true))'
+  const stays = 'performance.now() > 1500'
   return {
     kind: 'redirect-loop',
     signature: `loop ${paths.toSorted()}`,
