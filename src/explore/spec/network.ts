@@ -6,6 +6,7 @@ import { urlMatches } from '../../steps/urls.ts'
 import { flag } from '../../steps/verbs/verb.ts'
 import type { NetRequest } from '../../store/timeline/requests.ts'
 import { Redactor } from '../../trace/redactor.ts'
+import { isOwn } from '../urls.ts'
 import { ANY, joined, js, type Code, type Value } from './code.ts'
 import { referring, refers, scenesSince, type Stage, type Statement, type Translators } from './scene.ts'
 import type { Done } from './take.ts'
@@ -53,19 +54,16 @@ function rangeOf(status: string, mayBeCached: boolean): [number, number] {
   return [least!, mayBeCached && least === 200 ? 304 : most!]
 }
 
-const siteOf = (url: string) => new URL(url).hostname.split('.').slice(-2).join('.')
-export const isLoopback = (url: string) => /^(?:localhost|127\.0\.0\.1|\[::1\])$/.test(new URL(url).hostname)
-
 /** A wait for each call that the scene's action made to the app's own servers. */
 export function waitsFor(stage: Stage, pageUrl: string, withStatus: boolean): Statement[] {
   const { scene } = stage
-  const isOwn = (url: string) => url.startsWith('http') && (siteOf(url) === siteOf(pageUrl) || isLoopback(url))
   const calls = scene.requests.filter(
     ({ kind, method, url, status, cached, from, redirectedFrom }) =>
       (kind === 'fetch' || kind === 'xhr' || (kind === 'document' && method !== 'GET')) &&
       status &&
       !(cached || from || redirectedFrom) &&
-      isOwn(url) &&
+      url.startsWith('http') &&
+ isOwn(url, pageUrl) &&
       // A framework's own traffic, such as prefetches and hot updates, differs between builds.
       !/\/(?:_next|_nuxt|__nextjs|__vite|@vite|sockjs-node|socket\.io)|[?&]_rsc=|hot-update/.test(url) &&
       !stage.isIgnored('network', `${method} ${url} ${status}`),

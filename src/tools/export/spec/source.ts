@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import type { Conventions } from '../../../explore/spec/conventions.ts'
-import { isLoopback } from '../../../explore/spec/network.ts'
 import { kindOf, MAX_STEPS, takeOf, type Take } from '../../../explore/spec/take.ts'
+import { isLocalHost } from '../../../explore/urls.ts'
 import { LiveSessions } from '../../../live/sessions.ts'
 import { UserError } from '../../../platform/errors.ts'
 import type { Settings } from '../../../platform/settings.ts'
@@ -46,7 +46,7 @@ function findingOf(runId: string | undefined, number: number, { store, root, env
     title: `does not have this fault: ${title}`,
     steps: loadSteps(flow, { root, env }),
     isFinding: true,
-    isRemote: !isLoopback(url),
+    isRemote: !isLocalHost(new URL(url).hostname),
   }
 }
 
