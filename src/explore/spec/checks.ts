@@ -13,7 +13,7 @@ import { js, type Code } from './code.ts'
 import { urlPattern } from './network.ts'
 import { referringText, refers, type Stage, type Translation, type Translators } from './scene.ts'
 import type { Done } from './take.ts'
-import { attributeIs, cssString, locate, matches, reach, reachNode, subjectOf } from './targets.ts'
+import { attributeIs, cssString, locate, matches, reachNode, squeeze, subjectOf } from './targets.ts'
 
 const ROLE_TAGS: Record<string, string[]> = {
   button: ['button'],
@@ -30,8 +30,6 @@ const ROLE_TAGS: Record<string, string[]> = {
   paragraph: ['p'],
   ...Object.fromEntries(['dialog', 'table', 'form', 'img', 'article', 'option', 'main'].map((tag) => [tag, [tag]])),
 }
-
-const squeeze = (text: string) => text.replace(/\s+/g, ' ').trim()
 
 /** The element that `--in` names: `undefined` without the flag, and a reason when it is not on the page. */
 function scopeOf(step: Done, page: Page | undefined): PageNode | string | undefined {
@@ -113,7 +111,7 @@ function expectShown(step: Done, stage: Stage, assertion: Code, wanted: boolean)
   const page = stage.pageAfter(step.n)
   const scope = scopeOf(step, page)
   if (typeof scope === 'string') return scope
-  const all = scope ? js`${reachNode(page!, scope, stage)}.find(${selector})` : reach({ selector }, stage.conventions)
+  const all = scope ? js`${reachNode(page!, scope, stage)}.find(${selector})` : js`cy.get(${selector})`
   return js`${all}.should(${assertion});`
 }
 

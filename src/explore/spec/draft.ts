@@ -1,7 +1,7 @@
 import { addressOf } from './browser.ts'
 import { js, print, type Code } from './code.ts'
 import type { Conventions } from './conventions.ts'
-import { NO_FAILED_REQUEST, WATCH_ERRORS } from './faults.ts'
+import { HELPERS } from './helpers.ts'
 import type { Plan } from './plan.ts'
 import type { Scene, Statement } from './scene.ts'
 
@@ -93,7 +93,7 @@ export class Draft {
   #test(): Line[] {
     const { scenes, login, helpers, tolerated } = this.plan
     const start = [
-      ...(helpers.has('errors') ? this.#print(js`const errors = watchErrors();`) : []),
+      ...(helpers.has('watchErrors') ? this.#print(js`const errors = watchErrors();`) : []),
       ...tolerated.flatMap((gist) =>
         this.#print(js`// The app throws this here too, and it is not what this test is about.
 cy.on('uncaught:exception', (error) => !error.message.includes(${gist}));`),
@@ -118,8 +118,10 @@ cy.on('uncaught:exception', (error) => !error.message.includes(${gist}));`),
     const verifying = failing?.verb === 'verify' ? { step: failing, variants: [] } : undefined
     const test = this.#block(js`it(${this.titles.test}, () => {`, this.#test())
     this.#lines = [
-      ...(helpers.has('errors') ? [...this.#print(WATCH_ERRORS), BLANK] : []),
-      ...(helpers.has('requests') ? [...this.#print(NO_FAILED_REQUEST, verifying), BLANK] : []),
+      ...[...helpers].flatMap((name) => [
+        ...this.#print(HELPERS[name], name === 'noFailedRequest' ? verifying : undefined),
+        BLANK,
+      ]),
       ...this.#block(js`describe(${this.titles.suite}, ${VIEWPORT}, () => {`, test),
     ]
     return `${this.#lines.map(({ text }) => text).join('\n')}\n`

@@ -1,32 +1,10 @@
+import type { NetRequest } from '../../store/timeline/requests.ts'
 import { eventsOf } from '../../store/timeline/steps.ts'
 import type { TraceEvent } from '../../trace/events.ts'
-import { ANY, argumentsOf, joined, js, TypeOnly, type Code } from './code.ts'
+import { argumentsOf, joined, js, TypeOnly, type Code } from './code.ts'
 import { scenesSince, type Scene, type Stage, type Translators } from './scene.ts'
 import type { Done } from './take.ts'
 import { steadyParts } from './varying.ts'
-
-export const WATCH_ERRORS = js`/** Collects what the app throws, and what it logs as an error. */
-function watchErrors() {
-  const errors${new TypeOnly(': string[]')} = [];
-  cy.on('uncaught:exception', (error) => void errors.push(error.message));
-  cy.on('window:before:load', (win) => {
-    const log = win.console.error;
-    win.console.error = (...args) => {
-      errors.push(args.map((arg) => arg?.message ?? (typeof arg === 'object' ? '[object]' : String(arg))).join(' '));
-      log(...args);
-    };
-  });
-  return errors;
-}`
-
-export const NO_FAILED_REQUEST = js`/** An assertion on intercepted calls. Those with one of \`known\` in their URL may fail. */
-const noFailedRequest = (...known${new TypeOnly(': string[]')}) => (calls${ANY}) => {
-  const failed = calls
-    .filter((call${ANY}) => call.error || call.response?.statusCode >= 400)
-    .map((call${ANY}) => [call.request.method, call.request.url, call.response?.statusCode].join(' '))
-    .filter((line${new TypeOnly(': string')}) => ![...known, '/favicon.ico'].some((part) => line.includes(part)));
-  expect(failed.join(), 'failed requests').to.equal('');
-};`
 
 type Raised = TraceEvent<'exception' | 'console'>
 
@@ -45,7 +23,7 @@ const isWithin = (scenes: Scene[]) => (event: { t: number }) =>
 function expectNoErrors(step: Done, stage: Stage): Code {
   const scenes = scenesSince(step, stage)
   const isFirst = stage.scenes.find(({ action }) => action)?.from === scenes[0]!.from
-  stage.helpers.add('errors')
+  stage.helpers.add('watchErrors')
   if (!isFirst) scenes[0]!.setup.push({ step, variants: [js`cy.then(() => void errors.splice(0));`] })
   // The check passed in spite of these, so the project's settings ignore them.
   const logged = eventsOf(stage.events, 'console').filter(({ level }) => level === 'error')
@@ -61,15 +39,17 @@ export const faultTranslators: Translators = {
   verify(step, stage) {
     const scenes = scenesSince(step, stage)
     const alias = stage.alias('requests')
-    stage.helpers.add('requests')
+    stage.helpers.add('noFailedRequest')
     scenes[0]!.setup.push({ step, variants: [js`cy.intercept('**').as(${alias});`] })
-    const known = scenes
-      .flatMap(({ requests }) => requests)
-      .filter(
-        ({ failed, method, url, status, error }) =>
-          failed && (!step.failed || stage.isIgnored('network', `${method} ${url} ${error ?? status}`)),
-      )
-      .map(({ url }) => steadyParts(new URL(url).pathname)[0]!)
+    const failed = scenes.flatMap(({ requests }) => requests).filter((request) => request.failed)
+    const pathOf = ({ url }: NetRequest) => steadyParts(new URL(url).pathname)[0]!
+    // Beside the request that a finding names, others may fail by design, as one does before a login.
+    const named = failed.filter((request) => stage.fault?.includes(`${request.method} ${pathOf(request)}`))
+    const isKnown = (request: NetRequest) =>
+      !step.failed ||
+      (named.length > 0 && !named.some((each) => each.url.includes(pathOf(request)))) ||
+      stage.isIgnored('network', `${request.method} ${request.url} ${request.error ?? request.status}`)
+    const known = failed.filter(isKnown).map(pathOf)
     const failure = eventsOf(stage.events, 'failure').find((each) => each.step === step.n)
     const isBlank = failure?.error.message.startsWith('the page is blank')
     return joined(

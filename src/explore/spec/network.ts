@@ -63,7 +63,7 @@ export function waitsFor(stage: Stage, pageUrl: string, withStatus: boolean): St
       status &&
       !(cached || from || redirectedFrom) &&
       url.startsWith('http') &&
- isOwn(url, pageUrl) &&
+      isOwn(url, pageUrl) &&
       // A framework's own traffic, such as prefetches and hot updates, differs between builds.
       !/\/(?:_next|_nuxt|__nextjs|__vite|@vite|sockjs-node|socket\.io)|[?&]_rsc=|hot-update/.test(url) &&
       !stage.isIgnored('network', `${method} ${url} ${status}`),
@@ -76,7 +76,11 @@ export function waitsFor(stage: Stage, pageUrl: string, withStatus: boolean): St
     if (!chosen.has(request)) return []
     const matcher = matcherOf(request)
     const alias = aliasFor(request.method, matcher.pathname, stage)
-    const waiting = js`cy.wait(${`@${alias}`})`
+    // The call itself may be the fault, such as one to a wrong URL or with what a form should refuse.
+    const isSuspect = request.status === 404 || request.method !== 'GET'
+    const isOptional = isSuspect && scene.steps.some(({ failed }) => failed)
+    if (isOptional) stage.helpers.add('waitIfCalled')
+    const waiting = isOptional ? js`waitIfCalled(${`@${alias}`})` : js`cy.wait(${`@${alias}`})`
     // A server's fault is not what the app should do.
     const status = withStatus && request.status! < 500 ? hasStatus(String(request.status), request.method) : js``
     const wait = { step: scene.action, derived: true, variants: [js`${waiting}${status};`] }

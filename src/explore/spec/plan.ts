@@ -79,10 +79,10 @@ function passTime(step: Done, { scene }: Stage, { failing }: Plan): Statement[] 
 }
 
 /** A check that the fault is absent would pass if it came before the page had shown it. */
-function settle(step: Done, { failing }: Plan): Statement[] {
+function settle(step: Done, { failing, helpers }: Plan): Statement[] {
   if (step !== failing || /^expect (?:text|visible|value|net)$/.test(step.verb)) return []
-  const idle = js`cy.window().then((win) => new Promise((resolve) => win.requestIdleCallback(resolve, { timeout: 1000 })));`
-  return [{ variants: [idle] }]
+  helpers.add('waitUntilQuiet')
+  return [{ variants: [js`waitUntilQuiet();`] }]
 }
 
 /** What the action changed, unless the flow checks that itself. */
@@ -123,10 +123,10 @@ function firstVisit({ events }: Take, conventions: Conventions): Code[] {
   return url ? [js`cy.visit(${addressOf(url, conventions)});`] : []
 }
 
-/** With `reproduces`, the last step is a check that failed, and the spec is to fail there too. */
-export function planSpec(take: Take, conventions: Conventions, isIgnored: IsIgnored, reproduces: boolean): Plan {
+/** With a `fault`, the last step is a check that failed, and the spec is to fail there too. */
+export function planSpec(take: Take, conventions: Conventions, isIgnored: IsIgnored, fault?: string): Plan {
   const { events } = take
-  const failing = reproduces ? take.steps.findLast(({ failed }) => failed) : undefined
+  const failing = fault ? take.steps.findLast(({ failed }) => failed) : undefined
   const plan: Plan = { scenes: [], helpers: new Set(), failing, tolerated: [], leftOut: [] }
   for (const step of take.steps) {
     const why = step.failed ? step !== failing && 'it failed' : kindOf(step) === 'read' && 'it only reads'
@@ -152,6 +152,7 @@ export function planSpec(take: Take, conventions: Conventions, isIgnored: IsIgno
     },
     given: [...take.variables.values()].filter((value): value is string => !!value),
     helpers: plan.helpers,
+    fault,
   }
   if (scenes[1]?.action?.verb !== 'open')
     scenes[0]!.body.push(...firstVisit(take, conventions).map((code) => ({ variants: [code] })))

@@ -6,6 +6,7 @@ import type { Page } from '../../trace/dom/node.ts'
 import type { TraceEvent } from '../../trace/events.ts'
 import { joined, js, Variable, type Code, type Value } from './code.ts'
 import type { Conventions } from './conventions.ts'
+import type { HELPERS } from './helpers.ts'
 import { cypressName, type Done } from './take.ts'
 
 export interface Statement {
@@ -49,7 +50,9 @@ export interface Stage {
   alias(wanted: string): string
   /** The values of the variables. */
   given: string[]
-  helpers: Set<'errors' | 'requests'>
+  helpers: Set<keyof typeof HELPERS>
+  /** For a finding: the words that describe its fault. */
+  fault?: string
 }
 
 /** The ways to write a step, the best first, or why there is none. No way at all means that it needs no code. */

@@ -10,20 +10,32 @@ import { Code, js } from './code.ts'
 import type { Conventions } from './conventions.ts'
 import type { Stage } from './scene.ts'
 import type { Done } from './take.ts'
+import { varies } from './varying.ts'
 
 type Way = Pick<UniqueSelector, 'selector'> & Partial<Pick<UniqueSelector, 'through'>>
+
+const BY_TEXT = /^([a-z][a-z\d]*|\[[\w-]+=[\w-]+\]):contains\("([^"\\]*)"\)(?: ([^>].*))?$/
+
+export const squeeze = (text: string) => text.replace(/\s+/g, ' ').trim()
+
+/** Such as `[data-cy=row-17]`: the record will have another number in the next run. */
+const namesRecord = (selector: string) => /[-_/"]\d+"?\]|#[\w-]*[-_]\d+\b/.test(selector) || varies(selector)
 
 export const cssString = (text: string) => `"${text.replace(/["\\]/g, '\\$&')}"`
 
 export const attributeIs = (name: string, value: string) =>
   `[${name}=${/^[a-z_][\w-]*$/i.test(value) ? value : cssString(value)}]`
 
-export function get(selector: string, { getter }: Conventions): Code {
+function get(selector: string, { getter }: Conventions): Code {
   const [, attribute, testId] = /^\[([\w-]+)=([\w-]+)\]$/.exec(selector) ?? []
   if (getter && attribute === getter.attribute) return new Code([`cy.${getter.name}(`, ')'], [testId])
-  const [, tag, text] = /^([a-z][a-z\d]*|\[[\w-]+=[\w-]+\]):contains\("([^"\\]*)"\)$/.exec(selector) ?? []
+  const [, tag, text, rest] = BY_TEXT.exec(selector) ?? []
+  if (!tag) return js`cy.get(${selector})`
   // `cy.contains` collapses the white space of the page, but not of what it is given.
-  return tag ? js`cy.contains(${tag}, ${text!.replace(/\s+/g, ' ')})` : js`cy.get(${selector})`
+  const outer = js`cy.contains(${tag}, ${squeeze(text!)})`
+  if (!rest) return outer
+  const [, innerTag, innerText, more] = BY_TEXT.exec(rest) ?? []
+  return innerTag && !more ? js`${outer}.contains(${innerTag}, ${squeeze(innerText!)})` : js`${outer}.find(${rest})`
 }
 
 export function reach({ selector, through = [] }: Way, conventions: Conventions): Code {
@@ -57,11 +69,14 @@ export function targetOf(step: Done, stage: Stage): Code | undefined {
   const usual = testId && attributeIs(testIdAttribute, testId)
   const isUnique = usual && matches(found!.page, usual, rootOf(found!.page, found!.node)).length === 1
   const selector = isUnique ? usual : step.selector
-  return selector ? reach({ selector, through: step.through }, conventions) : undefined
+  if (!selector) return undefined
+  const steady = found && namesRecord(selector) ? uniqueSelector(found.page, found.node, namesRecord) : undefined
+  const isBetter = steady && steady.by !== 'structure' && !namesRecord(steady.selector)
+  return reach(isBetter ? steady : { selector, through: step.through }, conventions)
 }
 
 export const reachNode = (page: Page, node: PageNode, { conventions }: Stage) =>
-  reach(uniqueSelector(page, node), conventions)
+  reach(uniqueSelector(page, node, namesRecord), conventions)
 
 /** Nothing matches what is no selector. */
 export function matches(page: Page, selector: string, within?: PageNode): PageNode[] {

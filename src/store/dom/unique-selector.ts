@@ -73,11 +73,11 @@ function candidatesFor(node: PageNode): Candidate[] {
   return list
 }
 
-function withinRoot(page: Page, node: PageNode): Candidate {
+function withinRoot(page: Page, node: PageNode, avoids?: (selector: string) => boolean): Candidate {
   const within = rootOf(page, node)
   const matches = (selector: string) => select(page, selector, { within })
   const picks = (target: PageNode) => (candidate: Candidate) => {
-    const found = matches(candidate.selector)
+    const found = avoids?.(candidate.selector) ? [] : matches(candidate.selector)
     return found.length === 1 && found[0] === target
   }
   const own = candidatesFor(node)
@@ -116,10 +116,10 @@ function withinRoot(page: Page, node: PageNode): Candidate {
 }
 
 /** A selector for an element that is likely to last: test ids, id, name, role and text come before structure. */
-export function uniqueSelector(page: Page, node: PageNode): UniqueSelector {
+export function uniqueSelector(page: Page, node: PageNode, avoids?: (selector: string) => boolean): UniqueSelector {
   const through = hostsOf(node).map((host) => ({
     kind: host.inner?.kind === 'shadow' ? ('shadow' as const) : ('frame' as const),
     selector: withinRoot(page, host).selector,
   }))
-  return { ...withinRoot(page, node), through }
+  return { ...withinRoot(page, node, avoids), through }
 }

@@ -95,7 +95,7 @@ export async function makeSpec(args: ArgsOf<typeof params>, context: Context): P
     ? takeOfSession(source.session, context)
     : await rehearse(source, conventions, settings, context)
   if ('parts' in take) return take
-  const plan = planSpec(take, conventions, (track, text) => isIgnored(settings, track, text), !!source.isFinding)
+  const plan = planSpec(take, conventions, (track, text) => isIgnored(settings, track, text), source.fault)
   if (plan.scenes.length < 2)
     throw new UserError(`No action passed in ${source.label}. Start with \`do "open URL; click …"\`.`)
 

@@ -9,7 +9,7 @@ import { flowNameProblem, readFlow } from '../../../steps/flow-files.ts'
 import { loadSteps } from '../../../steps/flows.ts'
 import { formatStep } from '../../../steps/grammar/format.ts'
 import type { Step } from '../../../steps/step.ts'
-import { plural } from '../../../store/timeline/text.ts'
+import { clip, plural } from '../../../store/timeline/text.ts'
 import type { RunRecord } from '../../../trace/run.ts'
 import { renderResult } from '../../do/render.ts'
 import type { Reply } from '../../reply.ts'
@@ -26,7 +26,8 @@ export interface Source {
   /** The steps to run. Absent for a session, which has run them. */
   steps?: Step[]
   session?: RunRecord
-  isFinding?: boolean
+  /** For a finding: what is wrong. */
+  fault?: string
   /** Set for a finding on a host that is not local. */
   isRemote?: boolean
 }
@@ -43,9 +44,9 @@ function findingOf(runId: string | undefined, number: number, { store, root, env
   return {
     label: `finding ${id}:x${number}`,
     name: `${route === '/' ? 'home' : route} ${kind}`,
-    title: `does not have this fault: ${title}`,
+    title: `is free of: ${clip(title, 120)}`,
     steps: loadSteps(flow, { root, env }),
-    isFinding: true,
+    fault: title,
     isRemote: !isLocalHost(new URL(url).hostname),
   }
 }
@@ -89,7 +90,7 @@ export function takeOfSession({ runId, trace }: RunRecord, { host, store }: Cont
 
 /** Runs the steps in a new browser, as a test would. Gives a reply in place of a take when they do not go as they should. */
 export async function rehearse(
-  { steps: all = [], label, isFinding }: Source,
+  { steps: all = [], label, fault }: Source,
   { baseUrl }: Conventions,
   settings: Settings,
   context: Context,
@@ -115,7 +116,7 @@ export async function rehearse(
     const result = await sessions.run(steps, { app, env, signal, baseUrl })
     const { outcomes, runId } = result
     const { failure, step, selector } = outcomes.at(-1)!
-    if (!failure && isFinding)
+    if (!failure && fault)
       return {
         parts: [`NO SPEC: ${label} does not show any more. Its flow passes.`],
         json: { written: false },
@@ -123,8 +124,8 @@ export async function rehearse(
       }
     const unrun = steps.slice(outcomes.length)
     // An action may be what fails, as a click on a covered button does.
-    const isFault = kindOf(step) === 'check' || !!selector
-    const isExpected = isFinding && isFault && !failure?.couldNotRun && unrun.every((each) => kindOf(each) === 'check')
+    const canShowFault = kindOf(step) === 'check' || !!selector
+    const isExpected = fault && canShowFault && !failure?.couldNotRun && unrun.every((each) => kindOf(each) === 'check')
     if (failure && !isExpected) {
       const reply = renderResult(result, steps.length)
       const parts = [
