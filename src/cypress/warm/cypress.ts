@@ -60,7 +60,11 @@ export class WarmCypress {
   #freshPages?: number
   #canRefresh: boolean
 
-  constructor(readonly launch: Launch) {
+  /** `overrides` are settings that win even over `setupNodeEvents`. */
+  constructor(
+    readonly launch: Launch,
+    private readonly overrides?: object,
+  ) {
     this.places = new Places(launch.root)
     this.#stamps = [new Stamps(startupFiles(launch), Infinity)]
     this.#canRefresh = launch.testingType === 'e2e'
@@ -93,7 +97,7 @@ export class WarmCypress {
           const reason = coldByConfig(config)
           if (reason) refuse(new NeedsCold(reason))
           else if (launch.testingType === 'e2e') await ledger.hooks.requireApp?.(config).catch(refuse)
-          return { warm: true, overrides: config.video ? { video: false } : undefined }
+          return { warm: true, overrides: config.video ? { ...this.overrides, video: false } : this.overrides }
         },
         handle: (event, args) => this.#handle(event, args, ledger.hooks.probes),
         served: (file, bundle) => this.places.served(file, bundle),

@@ -100,11 +100,7 @@ export async function checkWarm(
   const writer = store.createRun('test', { spare: true })
   const ledger = new Ledger(root, writer, signal, { filters: {} })
   // Whether the app is up is another check's matter.
-  const options = {
-    ...launch.options,
-    config: { ...launch.options.config, baseUrl: null, trashAssetsBeforeRuns: false },
-  }
-  const cypress = new WarmCypress({ ...launch, options })
+  const cypress = new WarmCypress(launch, { baseUrl: null, trashAssetsBeforeRuns: false })
   const over = new AbortController()
   try {
     const isUp = await Promise.race([

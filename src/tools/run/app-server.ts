@@ -13,7 +13,7 @@ import type { Context } from '../tool.ts'
 const graceMs = (env: Context['env']) => (env.CI ? 10_000 : 2000)
 const START_MS = 120_000
 
-export async function answers(url: string): Promise<boolean> {
+async function answers(url: string): Promise<boolean> {
   const { hostname, port, protocol } = new URL(url)
   const host = hostname.endsWith('.localhost') ? 'localhost' : hostname.replace(/^\[|\]$/g, '')
   const socket = createConnection({ host, port: Number(port) || (protocol === 'https:' ? 443 : 80) })
