@@ -1,7 +1,7 @@
 // Compares drawn steps with real screenshots on the kitchen-sink pages, then times a report of 1,000 tests made of
 // those pages. It installs the kitchen sink in .cache/. Flags: --tests N, --pages N.
 import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
-import { cpus } from 'node:os'
+import { cpus, loadavg } from 'node:os'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { parseArgs } from 'node:util'
@@ -98,7 +98,7 @@ async function speed(project, url, count) {
   const { file, bytes } = await project.json('export', 'report')
   const seconds = ((performance.now() - start) / 1000).toFixed(1)
   const browser = await launchBrowser()
-  const [first, opening, steps] = [[], [], []]
+  const [first, opening, steps, work] = [[], [], [], []]
   try {
     for (let round = 0; round < ROUNDS; round++) {
       const page = await browser.newPage({ viewport: { width: 1440, height: 900 } })
@@ -108,9 +108,15 @@ async function speed(project, url, count) {
       opening.push(await page.evaluate(timed, [`#test=t${count}&step=1`, '.viewport iframe']))
       const last = await page.locator('.steps [role=option]').count()
       const forth = Array.from({ length: last - 1 }, (_, index) => ['ArrowRight', index + 2])
+      const session = await page.context().newCDPSession(page)
+      await session.send('Performance.enable', { timeDomain: 'threadTicks' })
+      const cpuMs = async () =>
+        1000 * (await session.send('Performance.getMetrics')).metrics.find(({ name }) => name === 'TaskDuration').value
       for (const [key, n] of [...forth, ...forth.map(([, n]) => ['ArrowLeft', last + 1 - n])]) {
-        await page.waitForTimeout(100)
+        await page.waitForTimeout(200)
+        const before = await cpuMs()
         steps.push(await page.evaluate(timed, [key, `.steps [aria-selected=true][aria-posinset="${n}"]`]))
+        work.push((await cpuMs()) - before)
       }
       await page.close()
     }
@@ -122,6 +128,7 @@ async function speed(project, url, count) {
     `| First screen of ${count} tests (${Math.round(traceBytes / 1e3)} kB a trace, ${Math.round(bytes / 1e6)} MB file, written in ${seconds} s) | ${spread(first, ms)} |`,
     `| Open a test | ${spread(opening, ms)} |`,
     `| Change step (95th percentile: ${ms(quantile(steps, 0.95))}) | ${spread(steps, ms)} |`,
+    `| Change step, CPU time of the page's thread | ${spread(work, ms)} |`,
   ]
 }
 
@@ -133,7 +140,7 @@ try {
   const rows = await fidelity(project, server.url, pages.slice(0, Number(flags.pages)))
   rows.push(...(await speed(project, server.url, Number(flags.tests))))
   console.log(['| Measure | Median | Worst |', '| --- | --- | --- |', ...rows].join('\n'))
-  console.log(`\n${cpus().length} × ${cpus()[0].model}, Node ${process.versions.node}`)
+  console.log(`\n${cpus().length} × ${cpus()[0].model}, Node ${process.versions.node}, load ${loadavg()[0].toFixed(1)}`)
 } finally {
   await project.dispose()
   server.close()

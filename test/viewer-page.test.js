@@ -2,7 +2,7 @@
 import { pathToFileURL } from 'node:url'
 import fc from 'fast-check'
 import { PNG } from 'pngjs'
-import { afterAll, beforeAll, expect, test } from 'vitest'
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
 import { launchBrowser, recordPage } from './support/browser.js'
 import { difference, realAndDrawn } from './support/pixels.js'
 import { createProject } from './support/project.js'
@@ -43,6 +43,7 @@ const routes = {
   '/quirks': '<div style="height: 50%; background: navy"></div>',
   '/scheme': `<!doctype html><meta name=color-scheme content="light dark"><style>p { height: 200px; background: red }
     @media (prefers-color-scheme: dark) { p { background: blue } }</style><p></p>`,
+  '/tall': '<!doctype html><style>::-webkit-scrollbar { width: 20px }</style><p style="height: 3000px"></p>',
   '/empty': '<!doctype html><main></main>',
 }
 
@@ -95,6 +96,15 @@ test('a page keeps its own colour scheme in a dark viewer', async () => {
     ({ contentDocument }) => getComputedStyle(contentDocument.querySelector('p')).backgroundColor,
   )
   expect(colour).toBe('rgb(255, 0, 0)')
+})
+
+test('a page is as wide as its scrollbar left it', async () => {
+  const withBars = await launchBrowser({ ignoreDefaultArgs: ['--hide-scrollbars'] })
+  onTestFinished(() => withBars.close())
+  const recording = await recordPage(withBars, `${server.url}/tall`)
+  const widthOf = (frame) => (frame?.contentDocument ?? document).querySelector('p').offsetWidth
+  expect(await recording.page.evaluate(widthOf)).toBe(1280 - 16 - 20)
+  expect(await inFrame(await view(recording.events), widthOf)).toBe(1280 - 16 - 20)
 })
 
 test('from a file, the viewer has the images that a drawn step has', async () => {

@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache'
 import type { TraceEvent } from '../trace/events.ts'
 import { bytesOf, MAX_FETCHED } from './bodies.ts'
 import type { Budget } from './limits.ts'
-import type { CdpSession } from './session.ts'
+import { optional, type CdpSession } from './session.ts'
 
 /** A sheet of SVG icons is of the kind `other`. */
 export const isResource = ({ kind }: { kind: string }, { mimeType }: TraceEvent<'response'>) =>
@@ -20,6 +20,11 @@ interface Loaded {
   response: TraceEvent<'response'>
 }
 
+async function bodyOf(session: CdpSession, requestId: string): Promise<Buffer | undefined> {
+  const answer = await optional(session.send('Network.getResponseBody', { requestId }))
+  return answer?.body ? bytesOf(answer) : undefined
+}
+
 /** Keeps a stylesheet, image or font, so that a stored DOM can be rendered. */
 export async function keepResource(session: CdpSession, budget: Budget, { requestId, url, size, response }: Loaded) {
   const { t, headers, mimeType = 'application/octet-stream' } = response
@@ -29,10 +34,11 @@ export async function keepResource(session: CdpSession, budget: Budget, { reques
   keptIn.set(budget, kept)
   if (version && kept.has(version)) return
   if (size > MAX_FETCHED || !budget.admit('resources', t)) return budget.drop('resources', t)
-  const bytes =
-    (version && unchanged.get(version)) || bytesOf(await session.send('Network.getResponseBody', { requestId }))
-  if (!bytes.length) return
-  if (version) unchanged.set(version, bytes)
+  const key = version || `${url} ${size}`
+  // The browser has no body for a font that it takes from its memory, so that is the one which it had before.
+  const bytes = (version && unchanged.get(key)) || (await bodyOf(session, requestId)) || unchanged.get(key)
+  if (!bytes) return
+  unchanged.set(key, bytes)
   const blob = budget.trace.putBlob(bytes, mimeType)
   if (kept.has(blob + url)) return
   kept.add(blob + url).add(version || '')

@@ -7,11 +7,12 @@ import { repo } from './project.js'
 const INSTALLED = ['/usr/bin/chromium', '/usr/bin/chromium-browser']
 
 /** Headless Chromium: the one that `CHROME_PATH` names, the system's, or else Google Chrome. */
-export function launchBrowser() {
+export function launchBrowser(options) {
   const executablePath = process.env.CHROME_PATH ?? INSTALLED.find(existsSync)
   return chromium.launch({
     ...(executablePath ? { executablePath } : { channel: 'chrome' }),
     chromiumSandbox: process.platform !== 'linux',
+    ...options,
   })
 }
 

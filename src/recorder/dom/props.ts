@@ -9,6 +9,11 @@ type Readers<T> = [name: keyof NodeProps, read: (node: T) => Reading][]
 
 const ofWindow = (read: (view: Window) => number) => (doc: Document) => Math.round(read(native.defaultView(doc)!))
 
+function gutterOf(view: Window): number {
+  const seen = native.visualViewport(view)
+  return seen?.scale === 1 ? native.innerWidth(view) - seen.width : 0
+}
+
 const FIELD: Readers<Element> = [['invalid', (field) => native.matches(field, ':invalid')]]
 const INPUT: Readers<HTMLInputElement> = [
   ['value', native.inputValue],
@@ -29,6 +34,7 @@ const DOCUMENT: Readers<Document> = [
   ['baseUrl', native.baseUri],
   ['width', ofWindow(native.innerWidth)],
   ['height', ofWindow(native.innerHeight)],
+  ['gutter', ofWindow(gutterOf)],
   ['dark', ofWindow((view) => Number(native.matchMedia(view, '(prefers-color-scheme: dark)').matches))],
   ['scrollLeft', ofWindow(native.scrollX)],
   ['scrollTop', ofWindow(native.scrollY)],

@@ -53,6 +53,8 @@ export interface NodeProps {
   height?: number
   /** The browser asked for a dark colour scheme. */
   dark?: number
+  /** How much of `width` its scrollbar took. */
+  gutter?: number
   /** On the top document: the id of the focused element, and whether `cssHidden` is being tracked. */
   focused?: number
   cssMeasured?: number
@@ -82,6 +84,7 @@ export const PROP_NAMES = [
   'cssMeasured',
   'invalid',
   'dark',
+  'gutter',
 ] as const satisfies (keyof NodeProps)[]
 
 export type PropValue = string | number | number[]

@@ -5,6 +5,13 @@ import type { Assets } from './assets.ts'
 const STILL = `*,::before,::after,::backdrop{animation-duration:0s!important;animation-delay:0s!important;
   transition:none!important;scroll-behavior:auto!important;overflow-anchor:none!important}`
 
+/** A scrollbar is as wide here as where the page was recorded, whatever this browser's own are. */
+export function gutterCss({ kind, gutter }: PageNode): string {
+  const width = Math.min(Number(gutter) || 0, 40)
+  const narrowed = width > 0 ? `;max-width:calc(100% - ${width}px)` : ''
+  return kind === 'document' ? `:root{scrollbar-width:none!important${narrowed}}` : ''
+}
+
 /** Starts a frame's document afresh. Only the parser can choose between quirks and standards mode. */
 export function openDocument(doc: Document, root: PageNode): void {
   const declared = root.children.find(({ kind }) => kind === 'doctype')?.text.replace(/[<>]/g, '')

@@ -1,7 +1,7 @@
 import { ancestors, scriptedCss, type Page, type PageNode } from '../../trace/dom/node.ts'
 import { FOCUS_WITHIN, FOCUSED, type Assets } from './assets.ts'
 import { safeAttributes } from './attributes.ts'
-import { AdoptedSheets, openDocument } from './frame-document.ts'
+import { AdoptedSheets, gutterCss, openDocument } from './frame-document.ts'
 import { attempt, createElement, setAttribute, setChildren } from './native.ts'
 import { inlineSprite, spriteUrl } from './sprites.ts'
 import { applyState, hasState, isStylesheet, sheetText } from './state.ts'
@@ -164,7 +164,7 @@ export class Painter {
   }
 
   #adopt(node: PageNode, drawn: Drawn, { page, assets }: Scene, base: string | undefined): void {
-    const css = scriptedCss(page, node) ?? ''
+    const css = gutterCss(node) + (scriptedCss(page, node) ?? '')
     if (drawn.text === css) return
     drawn.text = css
     ;(drawn.dom as ShadowRoot).adoptedStyleSheets = this.#sheets.of(css, assets, base)
