@@ -11,7 +11,7 @@ const COMPLAINS =
 const SUCCEEDS =
   /thank|success|\b(?:saved|sent|created|added|subscribed|registered|submitted|received|booked|updated|confirmed|signed up|invited|reserved|welcome|done)\b|you.re (?:in|on|all set)|in touch/i
 
-export const successLine = (attempt: Attempt) =>
+const successLine = (attempt: Attempt) =>
   addedLines(attempt).find((line) => SUCCEEDS.test(line) && !COMPLAINS.test(line))
 
 /** What the page said against the values, if anything. */

@@ -57,14 +57,14 @@ export function requestLine(request: NetRequest, { origin, max = 120 }: LineOpti
   )
 }
 
-export function consoleLine(
+function consoleLine(
   { level, text, stack, from }: TraceEvent<'console'>,
   { origin, max }: LineOptions = {},
 ): string {
   return joinWords(from && `[${from}]`, `console.${level}`, clip(text, max), level === 'error' && at(stack, origin))
 }
 
-export function exceptionLine(event: TraceEvent<'exception'>, { origin, max }: LineOptions = {}): string {
+function exceptionLine(event: TraceEvent<'exception'>, { origin, max }: LineOptions = {}): string {
   const { message, rejection, stack, from } = event
   return joinWords(
     from && `[${from}]`,
