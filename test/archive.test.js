@@ -11,7 +11,7 @@ import { readTimings, shardOf } from '../src/store/shard.ts'
 import { Store } from '../src/store/store.ts'
 import { resolveTarget, traceOf } from '../src/store/target.ts'
 import { createProject } from './support/project.js'
-import { storeRun } from './support/runs.js'
+import { storeRun } from './support/store-run.js'
 
 const ci = createProject({ 'shot (failed).png': 'pixels' })
 const desk = createProject({}, { name: 'a desk & é' })

@@ -6,7 +6,7 @@ import { unzipSync } from 'fflate'
 import harSchemas from 'har-schema'
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import { createProject } from './support/project.js'
-import { storeRun } from './support/runs.js'
+import { storeRun } from './support/store-run.js'
 import { serve } from './support/server.js'
 
 const FILES = ['environment.json', 'errors.txt', 'network.har', 'summary.md', 'timeline.json']

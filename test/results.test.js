@@ -4,7 +4,7 @@ import { afterEach, beforeEach, describe, expect, test } from 'vitest'
 import { differences, differencesIn } from '../src/diagnose/values.ts'
 import { Store } from '../src/store/store.ts'
 import { createProject } from './support/project.js'
-import { storeRun } from './support/runs.js'
+import { storeRun } from './support/store-run.js'
 
 let project
 beforeEach(() => void (project = createProject()))

@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { PNG } from 'pngjs'
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import { createProject } from './support/project.js'
-import { storeRun } from './support/runs.js'
+import { storeRun } from './support/store-run.js'
 
 /** Black above its middle, and white below. */
 function picture(width, height, fill = (data) => data.fill(255, data.length / 2)) {

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import { PageReplay } from '../src/trace/dom/replay.ts'
 import { launchBrowser, recordPage } from './support/browser.js'
-import { storeRun } from './support/runs.js'
+import { storeRun } from './support/store-run.js'
 import { serve } from './support/server.js'
 import { sourceApp } from './support/source-app.js'
 

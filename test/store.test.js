@@ -11,7 +11,7 @@ import { Store } from '../src/store/store.ts'
 import { resolveTarget, traceOf } from '../src/store/target.ts'
 import { testKey } from '../src/trace/run.ts'
 import { createProject, repo } from './support/project.js'
-import { consoleEvent, storeRun } from './support/runs.js'
+import { consoleEvent, storeRun } from './support/store-run.js'
 
 const SECRET = 'v8Qm2LtX5rBn9KdW3hYc'
 let project, store, cache

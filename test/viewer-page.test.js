@@ -6,7 +6,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
 import { launchBrowser, recordPage } from './support/browser.js'
 import { difference, realAndDrawn } from './support/pixels.js'
 import { createProject } from './support/project.js'
-import { storeRun } from './support/runs.js'
+import { storeRun } from './support/store-run.js'
 import { serve } from './support/server.js'
 
 const square = (fill) =>

@@ -6,7 +6,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
 import { Store } from '../src/store/store.ts'
 import { launchBrowser } from './support/browser.js'
 import { createProject } from './support/project.js'
-import { storeRun } from './support/runs.js'
+import { storeRun } from './support/store-run.js'
 import { serve } from './support/server.js'
 
 const MARKUP = '</script><img src=x onerror="document.title=1"><!--'

@@ -57,10 +57,7 @@ export function requestLine(request: NetRequest, { origin, max = 120 }: LineOpti
   )
 }
 
-function consoleLine(
-  { level, text, stack, from }: TraceEvent<'console'>,
-  { origin, max }: LineOptions = {},
-): string {
+function consoleLine({ level, text, stack, from }: TraceEvent<'console'>, { origin, max }: LineOptions = {}): string {
   return joinWords(from && `[${from}]`, `console.${level}`, clip(text, max), level === 'error' && at(stack, origin))
 }
 
