@@ -12,14 +12,17 @@ import type { Link } from './link.ts'
 
 const ABANDONED_MS = 24 * 3600 * 1000
 
-/** No traffic or prompts of the browser's own, and no slowing of a window that is not in front. */
+/**
+ * No traffic or prompts of the browser's own, and no slowing of a window that is not in front.
+ * The address bar's popups are web pages, which would be updated at each load, also when headless.
+ */
 const FLAGS = `--remote-debugging-pipe --no-first-run --no-default-browser-check --disable-background-networking
   --disable-component-update --disable-sync --disable-default-apps --disable-breakpad --disable-search-engine-choice-screen
   --disable-component-extensions-with-background-pages --disable-background-timer-throttling --disable-renderer-backgrounding
   --disable-backgrounding-occluded-windows --disable-ipc-flooding-protection --disable-hang-monitor --disable-popup-blocking
   --disable-back-forward-cache --disable-dev-shm-usage --disable-field-trial-config --password-store=basic --use-mock-keychain
   --allow-insecure-localhost --mute-audio --window-size=1280,860
-  --disable-features=Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,HttpsUpgrades,PaintHolding,PasswordLeakDetection,DeferRendererTasksAfterInput`.split(
+  --disable-features=Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,HttpsUpgrades,PaintHolding,PasswordLeakDetection,DeferRendererTasksAfterInput,WebUIOmniboxPopup,WebUIOmniboxAimPopup`.split(
   /\s+/,
 )
 
