@@ -85,6 +85,40 @@ describe('secrets', () => {
     expect(store.readTrace('r1', 'trace2')[0].text).toMatch(/^"e.\[redacted\]" and \[redacted\]…$/)
   })
 
+  describe('one that was learned just before a kill', () => {
+    const base64 = Buffer.from(`ada:${SECRET}`).toString('base64')
+    /** The writer dies as it starts to rewrite a run of 1 MB. */
+    const killedWriter = `
+      import fs from 'node:fs'; import { syncBuiltinESMExports } from 'node:module'
+      const writer = store.createRun('live')
+      const trace = writer.openTrace()
+      for (const text of ['plain ${SECRET}', 'encoded ${base64}', 'x '.repeat(2 ** 19)]) trace.write({ type: 'console', t: 1, text })
+      trace.putBlob(Buffer.from('a { background: url(/${SECRET}.png) }'), 'text/css')
+      trace.close()
+      fs.renameSync = () => process.kill(process.pid, 'SIGKILL'); syncBuiltinESMExports()
+      writer.openTrace().write({ type: 'request', t: 1, url: '/', headers: { authorization: 'Bearer ${SECRET}' } })`
+    const leaks = new RegExp(`${SECRET}|${base64.slice(8, 24)}`)
+
+    test('is taken off the disk by the process that stood by', async () => {
+      const run = await otherProcess()
+      const output = { file: join(project.dir, 'sweep.js'), format: 'esm' }
+      project.write({ 'package.json': '{ "type": "module" }' })
+      await build({ input: join(repo, 'src/store/sweep.entry.ts'), platform: 'node', output })
+      await expect(run(killedWriter)).rejects.toMatchObject({ signal: 'SIGKILL' })
+      await expect.poll(() => readdirSync(store.runDir('r1')), { timeout: 20_000 }).not.toContain('unswept')
+      expect(textsIn(store.dir)).not.toMatch(leaks)
+      expect(store.readTrace('r1', 'trace1')[0].text).toBe('plain [redacted]')
+    })
+
+    test('is never read, and is taken off by the next command if no process stood by', async () => {
+      await expect((await otherProcess())(killedWriter)).rejects.toMatchObject({ signal: 'SIGKILL' })
+      expect(textsIn(store.dir)).toContain(SECRET)
+      expect(JSON.stringify(store.readTrace('r1', 'trace1'))).not.toMatch(leaks)
+      await expect.poll(() => store.readRun() && leaks.test(textsIn(store.dir)), { timeout: 20_000 }).toBe(false)
+      expect(store.readTrace('r1', 'trace1')[0].text).toBe('plain [redacted]')
+    })
+  })
+
   test('source text hides those of an earlier process and of env files, which are stored nowhere', async () => {
     project.write({
       'cypress.env.json': '\ufeff{ "db": { "password": "from-the-json" } }',

@@ -12,18 +12,18 @@ export class Paced {
 
   constructor(private readonly job: () => void) {}
 
-  request(): void {
-    if (this.#timer) return
+  /** Whether a request would be put off. */
+  get mustWait(): boolean {
     const now = performance.now()
     this.#credit = Math.min(BURST_MS, this.#credit + (now - this.#creditedAt) * SHARE_OF_TIME)
     this.#creditedAt = now
-    if (this.#credit > 0) this.run()
-    else this.#timer = setTimeout(() => this.run(), -this.#credit / SHARE_OF_TIME).unref()
+    return !!this.#timer || this.#credit <= 0
   }
 
-  /** Does it now if it is waiting. */
-  flush(): void {
-    if (this.#timer) this.run()
+  request(): void {
+    if (this.#timer) return
+    if (!this.mustWait) this.run()
+    else this.#timer = setTimeout(() => this.run(), -this.#credit / SHARE_OF_TIME).unref()
   }
 
   run(): void {

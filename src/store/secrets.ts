@@ -55,6 +55,14 @@ export class ProjectSecrets {
     }
   }
 
+  /** A redactor for a run's files, and what teaches it the remembered secrets that a text holds, also in base64. */
+  recovering(): { redactor: Redactor; teach(text: string): void } {
+    const redactor = this.redactor()
+    const recall = this.recaller(redactor)
+    const decoded = (text: string) => text.match(/[\w+/-]{11,}/g)?.map((run) => Buffer.from(run, 'base64').toString())
+    return { redactor, teach: (text) => recall([text, ...(decoded(text) ?? [])].join('\n')) }
+  }
+
   redactSource(text: string): string {
     const redactor = this.redactor()
     this.recaller(redactor)(text)

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer'
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { messageOf, UserError } from '../platform/errors.ts'
@@ -7,9 +8,11 @@ import { testKey, type Attempt, type RunRecord, type SpecResult, type TestResult
 import { ifPresent, namesIn, readJson, remove, replaceFile } from './files.ts'
 import { History, passingAttempt, type HistoryEntry } from './history.ts'
 import { blobFile, cannotWrite, claimRunId, isRunId, prepareStore, runNumber, STORE_FOLDER } from './layout.ts'
+import { finishSweep, hasStandby, isSweepOwed } from './owed-sweep.ts'
 import { prune } from './prune.ts'
 import { readRecord } from './read-record.ts'
 import { ProjectSecrets } from './secrets.ts'
+import { sweptLines } from './sweeper.ts'
 import { parseEvents, TraceFile, unpack } from './trace-file.ts'
 import { RunWriter } from './writer.ts'
 
@@ -91,13 +94,38 @@ export class Store {
     }
   }
 
-  #load = (runId: string) => (isRunId(runId) ? readRecord(this.runDir(runId), runId) : undefined)
+  #load(runId: string): RunRecord | undefined {
+    const dir = this.runDir(runId)
+    const run = isRunId(runId) ? readRecord(dir, runId) : undefined
+    if (!run || !this.#isUnswept(runId)) return run
+    const { redactor, teach } = this.secrets.recovering()
+    teach(JSON.stringify(run))
+    try {
+      if (run.state !== 'running' && !hasStandby(dir)) finishSweep(dir, redactor, teach)
+    } catch {
+      // On a disk that cannot be written to, each read is swept in memory.
+    }
+    return redactor.data(run)
+  }
+
+  /** Whether its files may hold a secret that a writer in another process had learned. */
+  #isUnswept = (runId: string) => !RunWriter.at(this.runDir(runId)) && isSweepOwed(this.runDir(runId))
+
+  #sweptInMemory(contents: Buffer, kind: 'trace' | 'blob'): Buffer {
+    if (kind === 'blob' && !isUtf8(contents)) return contents
+    const { redactor, teach } = this.secrets.recovering()
+    const text = contents.toString()
+    teach(text)
+    return Buffer.from(kind === 'blob' ? redactor.asset(text) : sweptLines(text, redactor, redactor.suspectSince(0)))
+  }
 
   /** The JSON lines of a trace, or undefined when it is gone. */
   readTraceLines(runId: string, trace: string): Buffer | undefined {
     RunWriter.at(this.runDir(runId))?.sweep(trace)
+    const isUnswept = this.#isUnswept(runId)
     try {
-      return new TraceFile(this.runDir(runId), trace).read()
+      const lines = new TraceFile(this.runDir(runId), trace).read()
+      return lines && isUnswept ? this.#sweptInMemory(lines, 'trace') : lines
     } catch (error) {
       throw new UserError(`A trace of run ${runId} is damaged (${messageOf(error)}). Run it again.`)
     }
@@ -111,9 +139,14 @@ export class Store {
 
   readBlob(runId: string, blob: string): Buffer {
     RunWriter.at(this.runDir(runId))?.sweep(blob)
+    const isUnswept = this.#isUnswept(runId)
     const bytes = /^\w+$/.test(blob) && ifPresent(() => readFileSync(blobFile(this.runDir(runId), blob)))
     if (!bytes) throw new UserError(`Run ${runId} no longer has a file that its page loaded.`)
-    return unpack(bytes)
+    try {
+      return isUnswept ? this.#sweptInMemory(unpack(bytes), 'blob') : unpack(bytes)
+    } catch (error) {
+      throw new UserError(`A file that the page of run ${runId} loaded is damaged (${messageOf(error)}). Run it again.`)
+    }
   }
 
   addToHistory(run: RunRecord): void {

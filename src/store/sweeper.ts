@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer'
 import { readFileSync } from 'node:fs'
 import type { Redactor } from '../trace/redactor.ts'
 import { ifPresent, replaceFile } from './files.ts'
@@ -9,34 +10,44 @@ interface Stored {
   rewrite(isSuspect: (text: string) => boolean): void
 }
 
+/** The lines of a trace, with those that are suspect redacted anew. */
+export function sweptLines(lines: string, redactor: Redactor, isSuspect: (text: string) => boolean): string {
+  const clean = (line: string) => parseEvents(line).map((event) => JSON.stringify(redactor.data(event)))[0] ?? ''
+  return isSuspect(lines) ? lines.replace(/[^\n]+/g, (line) => (isSuspect(line) ? clean(line) : line)) : lines
+}
+
 /** Takes a newly learned secret out of what a run stored before. */
 export class Sweeper {
   readonly #files = new Map<string, Stored>()
 
-  constructor(private readonly redactor: Redactor) {}
+  /** A file is taken to be clean of what is known when it is added, or of what was known at `cleanOf`. */
+  constructor(
+    private readonly redactor: Redactor,
+    private readonly cleanOf?: number,
+  ) {}
 
   has = (name: string) => this.#files.has(name)
 
   addTrace(name: string, file: TraceFile): void {
-    const clean = (line: string) => parseEvents(line).map((event) => JSON.stringify(this.redactor.data(event)))[0] ?? ''
     this.#add(name, (isSuspect) => {
       const before = file.read()?.toString()
-      if (!before || !isSuspect(before)) return
-      const after = before.replace(/[^\n]+/g, (line) => (isSuspect(line) ? clean(line) : line))
+      if (!before) return
+      const after = sweptLines(before, this.redactor, isSuspect)
       if (after !== before) file.replace(after)
     })
   }
 
-  addBlob(name: string, file: string, isText: boolean): void {
+  addBlob(name: string, file: string, isText?: boolean): void {
     this.#add(name, (isSuspect) => {
-      const before = isText && ifPresent(() => unpack(readFileSync(file)).toString())
+      const bytes = isText !== false && ifPresent(() => unpack(readFileSync(file)))
+      const before = bytes && (isText ?? isUtf8(bytes)) && bytes.toString()
       const after = before && isSuspect(JSON.stringify(before)) && this.redactor.asset(before)
       if (after && after !== before) replaceFile(file, pack(after))
     })
   }
 
   #add(name: string, rewrite: Stored['rewrite']): void {
-    this.#files.set(name, { revision: this.redactor.revision, rewrite })
+    this.#files.set(name, { revision: this.cleanOf ?? this.redactor.revision, rewrite })
   }
 
   /** The trace or blob of that name, or all. `guard` deals with a file that cannot be rewritten. */

@@ -17,9 +17,10 @@ export const unpack = (bytes: Uint8Array) =>
 export class TraceFile {
   readonly #plain: string
   readonly #packed: string
-  #isPacked = false
+  #isPacked: boolean
 
-  constructor(runDir: string, id: string) {
+  constructor(runDir: string, id: string, isPacked = false) {
+    this.#isPacked = isPacked
     this.#plain = join(runDir, 'traces', `${id}.jsonl`)
     this.#packed = `${this.#plain}.gz`
   }

@@ -8,6 +8,7 @@ import type { Redactor } from '../trace/redactor.ts'
 import { attemptsOf, type RunRecord } from '../trace/run.ts'
 import { codeOf, replaceFile } from './files.ts'
 import { blobFile, prepareStore, recordFile, screenshotPath } from './layout.ts'
+import { OwedSweep } from './owed-sweep.ts'
 import { Paced } from './paced.ts'
 import { Sweeper } from './sweeper.ts'
 import { pack, TraceFile } from './trace-file.ts'
@@ -20,6 +21,9 @@ export interface TraceWriter {
   putBlob(bytes: Uint8Array, mimeType: string): string
   close(): void
 }
+
+/** A sweep of less takes a few hundredths of a second. */
+const QUICK_SWEEP_BYTES = 2 ** 20
 
 interface Listeners {
   onSecrets(values: string[]): void
@@ -39,12 +43,15 @@ export class RunWriter {
   static at = (dir: string) => RunWriter.#unfinished.get(dir)
 
   readonly #sweeper: Sweeper
+  readonly #owed: OwedSweep
   readonly #openTraces = new Set<TraceFile>()
   readonly #saving = new Paced(() => this.#guard(() => this.#writeRecord()))
   readonly #sweeping = new Paced(() => this.#sweepAll())
   readonly #sources = new Set<string>()
   #traces = 0
   #screenshots = 0
+  #bytes = 0
+  #notedRevision = 0
   #sweptRevision = 0
   #loss?: string
   #abandoned = false
@@ -56,6 +63,7 @@ export class RunWriter {
     private readonly listeners: Listeners,
   ) {
     this.#sweeper = new Sweeper(redactor)
+    this.#owed = new OwedSweep(dir)
     // The record comes first: a folder without one is taken for a leftover and pruned.
     this.#writeRecord()
     mkdirSync(join(dir, 'traces'), { recursive: true })
@@ -78,6 +86,7 @@ export class RunWriter {
           const line = `${isCut ? '\n' : ''}${JSON.stringify(this.redactor.data(event))}\n`
           // Stays set if the disk takes only a part, so that the next event gets a line of its own.
           isCut = true
+          this.#bytes += line.length
           file.append(line)
           isCut = false
         })
@@ -103,6 +112,7 @@ export class RunWriter {
     const isText = /^text\/|xml|json|javascript/i.test(mimeType)
     this.#guard(() => {
       const text = isText && Buffer.from(bytes).toString()
+      if (text) this.#bytes += text.length
       const redacted = text && this.redactor.asset(text)
       replaceFile(file, pack(redacted && redacted !== text ? redacted : bytes))
       this.#sweeper.addBlob(name, file, isText)
@@ -145,7 +155,9 @@ export class RunWriter {
     Object.assign(this.record, { state, durationMs })
     delete this.record.pid
     this.#guard(() => this.#learnFromRecord())
+    this.#noteSecrets()
     this.#sweeping.run()
+    this.#owed.dismissStandby()
     for (const file of this.#openTraces) this.#closeTrace(file)
     this.#saving.run()
     if (RunWriter.#unfinished.delete(this.dir)) this.#guard(() => this.listeners.onFinish(this.stored()))
@@ -154,6 +166,7 @@ export class RunWriter {
   /** Stores nothing more, for a run that is being discarded. */
   abandon(): void {
     this.#abandoned = true
+    this.#owed.dismissStandby()
     RunWriter.#unfinished.delete(this.dir)
   }
 
@@ -171,19 +184,33 @@ export class RunWriter {
     }
   }
 
+  /** Comes before a sweep, and leaves what another process needs to do it if this one is killed. */
+  #noteSecrets(): void {
+    const learned = this.redactor.learnedSince(this.#notedRevision)
+    if (!learned.length) return
+    this.#notedRevision = this.redactor.revision
+    this.listeners.onSecrets(learned)
+    const mayTakeLong = RunWriter.at(this.dir) === this && (this.#bytes > QUICK_SWEEP_BYTES || this.#sweeping.mustWait)
+    if (this.#traces) this.#guard(() => this.#owed.add(learned, mayTakeLong))
+  }
+
   #sweepIfBehind(): void {
     if (this.redactor.revision === this.#sweptRevision) return
+    this.#noteSecrets()
     if (this.record.state === 'running') this.#sweeping.request()
     else this.#sweeping.run()
   }
 
   #sweepAll(): void {
-    const learned = this.redactor.learnedSince(this.#sweptRevision)
-    if (!learned.length) return
+    if (this.redactor.revision === this.#sweptRevision) return
+    this.#noteSecrets()
     this.#sweptRevision = this.redactor.revision
-    this.listeners.onSecrets(learned)
-    this.#sweeper.sweep((write) => this.#guard(write))
-    if (this.record.specs.length) this.#guard(() => this.#writeRecord())
+    let isClean = true
+    const attempt = (write: () => void) => (isClean = this.#guard(write) && isClean)
+    this.#sweeper.sweep(attempt)
+    if (this.record.specs.length) attempt(() => this.#writeRecord())
+    // What a full disk kept from being rewritten is still owed.
+    if (isClean) this.#guard(() => this.#owed.settle())
   }
 
   #writeRecord(): void {
@@ -197,18 +224,20 @@ export class RunWriter {
     mkdirSync(join(this.dir, 'traces'), { recursive: true })
   }
 
-  #guard(write: () => void, mayRestore = true): void {
-    if (this.#abandoned) return
+  /** Whether it was written. */
+  #guard(write: () => void, mayRestore = true): boolean {
+    if (this.#abandoned) return false
     try {
       write()
+      return true
     } catch (error) {
       const isDeleted = codeOf(error) === 'ENOENT' && !existsSync(join(this.dir, 'traces'))
       // Once a run has ended, a missing folder means that it was pruned.
       if (!isDeleted || !mayRestore || this.record.state !== 'running') {
         this.#loss ??= codeOf(error) === 'ENOSPC' ? 'the disk is full' : messageOf(error)
-        return
+        return false
       }
-      this.#guard(() => {
+      return this.#guard(() => {
         this.#restoreFolder()
         this.#writeRecord()
         write()

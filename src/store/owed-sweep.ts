@@ -1,0 +1,94 @@
+// Taking a new secret out of a run's files takes time, and the process that records may be killed before it is done.
+import { spawn, type ChildProcess } from 'node:child_process'
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import type { Socket } from 'node:net'
+import { join } from 'node:path'
+import { builtFile } from '../platform/paths.ts'
+import { isRunning } from '../platform/process-facts.ts'
+import type { Redactor } from '../trace/redactor.ts'
+import { ifPresent, namesIn, readJson, remove, replaceFile } from './files.ts'
+import { recordFile } from './layout.ts'
+import { Sweeper } from './sweeper.ts'
+import { TraceFile, unpack } from './trace-file.ts'
+
+/** Is there while a sweep is owed, and holds the id of the process that stands by. */
+const markerOf = (runDir: string) => join(runDir, 'unswept')
+
+export const isSweepOwed = (runDir: string) => existsSync(markerOf(runDir))
+
+export function hasStandby(runDir: string): boolean {
+  const pid = readJson<number>(markerOf(runDir))
+  return !!pid && isRunning(pid)
+}
+
+/** The writer's note that its run needs a sweep. */
+export class OwedSweep {
+  #standby?: ChildProcess
+  #isMarked = false
+
+  constructor(private readonly runDir: string) {}
+
+  /** With `mayTakeLong`, another process gets the secrets, in memory only, and sweeps if this one dies first. */
+  add(secrets: string[], mayTakeLong: boolean): void {
+    if (mayTakeLong && !this.#standby) this.#startStandby()
+    this.#standby?.stdin?.write(`${JSON.stringify(secrets)}\n`)
+    if (!this.#isMarked) writeFileSync(markerOf(this.runDir), String(this.#standby?.pid ?? 0))
+    this.#isMarked = true
+  }
+
+  #startStandby(): void {
+    this.#standby = spawn(process.execPath, [builtFile('sweep.js'), this.runDir], {
+      detached: true,
+      windowsHide: true,
+      stdio: ['pipe', 'ignore', 'ignore'],
+      env: { ...process.env, NODE_OPTIONS: undefined },
+    })
+    // Without it, the next command that opens the run does the sweep.
+    this.#standby.on('error', () => {}).unref()
+    ;(this.#standby.stdin as Socket).unref().on('error', () => {})
+    this.#isMarked = false
+  }
+
+  settle(): void {
+    rmSync(markerOf(this.runDir), { force: true })
+    this.#isMarked = false
+  }
+
+  dismissStandby(): void {
+    this.#standby?.stdin?.end()
+    this.#standby = undefined
+  }
+}
+
+function skipDamaged(work: () => void): void {
+  try {
+    work()
+  } catch (error) {
+    if (!(error as NodeJS.ErrnoException).code?.startsWith('Z_')) throw error
+  }
+}
+
+/** Sweeps the folder of a run whose writer has died. `teach` sees each file's text, and has `redactor` learn from it. */
+export function finishSweep(runDir: string, redactor: Redactor, teach?: (text: string) => void): void {
+  const sweeper = new Sweeper(redactor, 0)
+  const record = readFileSync(recordFile(runDir), 'utf8')
+  teach?.(record)
+  for (const folder of ['', 'traces', 'blobs']) {
+    for (const name of namesIn(join(runDir, folder))) {
+      const file = join(runDir, folder, name)
+      // A draft of a file that was being replaced, or a trace that had just been packed.
+      if (name.endsWith('.tmp') || existsSync(`${file}.gz`)) remove(file)
+      else if (folder === 'blobs') {
+        sweeper.addBlob(name, file)
+        skipDamaged(() => teach?.(ifPresent(() => unpack(readFileSync(file)).toString()) ?? ''))
+      } else if (folder === 'traces') {
+        const trace = new TraceFile(runDir, name.split('.')[0]!, name.endsWith('.gz'))
+        sweeper.addTrace(name, trace)
+        skipDamaged(() => teach?.(trace.read()?.toString() ?? ''))
+      }
+    }
+  }
+  sweeper.sweep(skipDamaged)
+  replaceFile(recordFile(runDir), JSON.stringify(redactor.data(JSON.parse(record))))
+  new OwedSweep(runDir).settle()
+}

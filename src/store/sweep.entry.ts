@@ -1,0 +1,14 @@
+// Stands by while a large run is recorded. Each line from its writer lists new secrets, and the pipe closes however
+// the writer ends, even by SIGKILL.
+import { text } from 'node:stream/consumers'
+import { Redactor } from '../trace/redactor.ts'
+import { finishSweep, isSweepOwed } from './owed-sweep.ts'
+
+const runDir = process.argv[2]!
+// What follows the last line break is empty, or was cut short.
+const lines = (await text(process.stdin)).split('\n').slice(0, -1)
+if (isSweepOwed(runDir)) {
+  const redactor = new Redactor()
+  for (const secret of lines.flatMap((line): string[] => JSON.parse(line))) redactor.learn(secret, 'typed')
+  finishSweep(runDir, redactor)
+}
