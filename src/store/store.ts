@@ -11,6 +11,7 @@ import { blobFile, cannotWrite, claimRunId, isRunId, prepareStore, runNumber, ST
 import { finishSweep, hasStandby, isSweepOwed } from './owed-sweep.ts'
 import { prune } from './prune.ts'
 import { readRecord } from './read-record.ts'
+import { RecentTraces } from './recent-traces.ts'
 import { ProjectSecrets } from './secrets.ts'
 import { sweptLines } from './sweeper.ts'
 import { parseEvents, TraceFile, unpack } from './trace-file.ts'
@@ -21,6 +22,7 @@ export class Store {
   readonly dir: string
   readonly secrets: ProjectSecrets
   readonly #history: History
+  readonly #recent = new RecentTraces()
 
   constructor(readonly root: string) {
     this.dir = join(root, STORE_FOLDER)
@@ -131,10 +133,18 @@ export class Store {
     }
   }
 
+  /** Other readers may get the same events, so none may change them. */
   readTrace(runId: string, trace: string): TraceEvent[] {
+    RunWriter.at(this.runDir(runId))?.sweep(trace)
+    const read = () => this.#parseTrace(runId, trace)
+    if (this.#isUnswept(runId)) return read().events
+    return this.#recent.get(`${runId} ${trace}`, new TraceFile(this.runDir(runId), trace).stamp(), read)
+  }
+
+  #parseTrace(runId: string, trace: string) {
     const lines = this.readTraceLines(runId, trace)
     if (!lines) throw new UserError(`That trace of run ${runId} was pruned, deleted or never written. Run it again.`)
-    return parseEvents(lines.toString())
+    return { events: parseEvents(lines.toString()), bytes: lines.length }
   }
 
   readBlob(runId: string, blob: string): Buffer {

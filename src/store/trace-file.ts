@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, readFileSync, rmSync } from 'node:fs'
+import { appendFileSync, existsSync, readFileSync, rmSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { constants, gunzipSync, gzipSync } from 'node:zlib'
 import type { TraceEvent } from '../trace/events.ts'
@@ -26,6 +26,12 @@ export class TraceFile {
   }
 
   exists = () => existsSync(this.#plain) || existsSync(this.#packed)
+
+  /** Changes whenever its lines do. */
+  stamp(): string {
+    const stats = [this.#packed, this.#plain].map((file) => ifPresent(() => statSync(file, { throwIfNoEntry: false })))
+    return stats.map((each) => each && `${each.ino} ${each.size} ${each.ctimeMs}`).join()
+  }
 
   read(): Buffer | undefined {
     const packed = () => ifPresent(() => unpack(readFileSync(this.#packed)))

@@ -1,10 +1,13 @@
 import { diffPages } from '../../store/dom/diff.ts'
 import { nearest } from '../../store/dom/structure.ts'
+import { perTrace } from '../../store/recent-traces.ts'
 import { ancestors, type Page, type PageNode } from '../../trace/dom/node.ts'
 import { pageAt } from '../../trace/dom/replay.ts'
 import { checkStep, plural, type Moment, type View } from './moment.ts'
 
 const DEFAULT_LIMIT = 30
+
+const earlierPage = perTrace((events, step: number) => pageAt(events, step))
 
 /** `scope` picks the elements whose changes count, with those inside them and the arrival or loss of what holds them. */
 export function diffView(
@@ -15,7 +18,7 @@ export function diffView(
 ): View {
   const { events, step, page } = moment
   const from = since === undefined ? Math.max(step - 1, 0) : checkStep(since, moment)
-  const before = pageAt(events, from)
+  const before = earlierPage(events, from)
   if (!before) {
     return {
       summary: `No page was captured by step ${from}, so all of this one is new`,

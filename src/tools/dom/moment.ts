@@ -1,4 +1,5 @@
 import { UserError } from '../../platform/errors.ts'
+import { perTrace } from '../../store/recent-traces.ts'
 import { clip } from '../../trace/dom/label.ts'
 import type { Page } from '../../trace/dom/node.ts'
 import { pageAt } from '../../trace/dom/replay.ts'
@@ -36,6 +37,8 @@ export function checkStep(step: number, { ref, lastStep }: Pick<Moment, 'ref' | 
   throw new UserError(`${ref} has ${plural(lastStep, 'step')}, so no step ${step}. \`timeline ${ref}\` lists them.`)
 }
 
+const storedPage = perTrace((events, step: number) => pageAt(events, step))
+
 export function momentOf(events: TraceEvent[], ref: string, wanted: number | undefined): Moment {
   let lastStep = 0
   let failedStep: number | undefined
@@ -51,7 +54,7 @@ export function momentOf(events: TraceEvent[], ref: string, wanted: number | und
   // A live session goes on after a failed check, and its page is the one that is there now.
   if (events[0]?.type === 'start' && events[0].source === 'live') failedStep = undefined
   const step = wanted === undefined ? (failedStep ?? lastStep) : checkStep(wanted, { ref, lastStep })
-  const page = pageAt(events, step)
+  const page = storedPage(events, step)
   if (page) return { events, ref, step, lastStep, failedStep, page }
   throw new UserError(
     firstCaptured === undefined

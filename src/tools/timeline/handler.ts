@@ -1,4 +1,5 @@
 import { UserError } from '../../platform/errors.ts'
+import { perTrace } from '../../store/recent-traces.ts'
 import type { Store } from '../../store/store.ts'
 import { resolveTarget, traceOf, type Target } from '../../store/target.ts'
 import { timelineOf } from '../../store/timeline/entries.ts'
@@ -10,6 +11,8 @@ import { requestReply, stepReply } from './detail.ts'
 import { listReply } from './list.ts'
 import type { Reading } from './selection.ts'
 import { TRACKS, type Args, type params } from './tool.ts'
+
+const storedTimeline = perTrace((events) => timelineOf(events))
 
 function runOfApp(store: Store, app: string): string {
   const runId = store.runIds().find((id) => {
@@ -51,7 +54,7 @@ const handler: Handler<typeof params> = async (given, context) => {
     ref: args.attempt ? `${target.ref} --attempt ${args.attempt}` : target.ref,
     verdict: verdictOf(target),
     title: test && fullTitle(test),
-    timeline: timelineOf(events),
+    timeline: storedTimeline(events),
     isLive,
     now: isLive && run.state === 'running' ? Date.now() : events.reduce((last, { t }) => Math.max(last, t), 0),
   }
