@@ -97,7 +97,7 @@ test("a page's words cannot leave their fence, and a spec that did not load has 
   })
   const summary = (await bundle('f1'))['summary.md']
   expect(summary).toContain('# Failed: `` `x` @all ``')
-  expect(summary).toContain('`````text\nAssertionError: \n````\n# Heading \ufffd[31m\n`````')
+  expect(summary).toContain('`````text\nAssertionError: \n````\n# Heading \\u001b[31m\n`````')
   expect((await bundle('f2'))['errors.txt']).toBe('SyntaxError: Unexpected token\n')
 })
 

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path'
 import { messageOf, UserError } from '../platform/errors.ts'
 import { insideProject } from '../platform/paths.ts'
+import { inertJson } from '../trace/inert.ts'
 import { Redactor } from '../trace/redactor.ts'
 import type { Host } from './host.ts'
 import { findTool } from './index.ts'
@@ -52,8 +53,7 @@ export function errorReply(error: unknown): Reply {
 export function toAnswer(reply: Reply, call: Pick<Call, 'env' | 'json' | 'args'>, redactor = new Redactor()): Answer {
   redactor.learnNamed(call.env)
   const text = call.json
-    ? // CI runners act on `##[` anywhere in a line.
-      JSON.stringify(redactor.data(reply.json)).replace(/##(?=\w*\[)/g, '#\\u0023')
+    ? inertJson(redactor.data(reply.json))
     : renderReply(redactor.data(reply.parts), call.args.maxTokens as number | undefined)
   return {
     text,

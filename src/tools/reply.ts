@@ -1,3 +1,4 @@
+import { inertText } from '../trace/inert.ts'
 import { estimateTokens } from '../trace/tokens.ts'
 
 /** Text that came from a page, a test or a project's files. It is shown inside a fence. */
@@ -23,17 +24,8 @@ export interface Reply {
 
 export const DEFAULT_MAX_TOKENS = 4000
 
-const CONTROL = /[\0-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/g
-
-/** Keeps text from steering a terminal, closing the fence or acting as a CI workflow command. */
-function inert(text: string): string {
-  return text
-    .replaceAll('\r\n', '\n')
-    .replace(CONTROL, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`)
-    .replace(/<(?=[ \t]*(?:\/[ \t]*)?page-data)/gi, '&lt;')
-    .replace(/^([^\S\n]*):(?=:)/gm, '$1\\:')
-    .replace(/##(?=\w*\[)/g, '#\\#')
-}
+/** Also keeps text from closing the fence. */
+const inert = (text: string) => inertText(text).replace(/<(?=[ \t]*(?:\/[ \t]*)?page-data)/gi, '&lt;')
 
 /** The start of `text` that fits, ending at a line's end when one is near. */
 function head(text: string, tokens: number): string {

@@ -2,6 +2,7 @@ import { stripVTControlCharacters } from 'node:util'
 import { UserError } from '../../platform/errors.ts'
 import { resolveRun } from '../../store/target.ts'
 import type { TestError } from '../../trace/events.ts'
+import { asEscape, COMMAND_SIGN } from '../../trace/inert.ts'
 import { fullTitle, type RunRecord, type SpecResult, type TestResult } from '../../trace/run.ts'
 import { writeOut } from '../out-file.ts'
 import type { Handler } from '../tool.ts'
@@ -10,10 +11,13 @@ import type { params } from './tool.ts'
 /** Characters that XML 1.0 cannot hold even as a reference. */
 const FORBIDDEN = /[^\t\n\r\x20-\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/gu
 
+const asReference = (char: string) => `&#${char.charCodeAt(0)};`
+
 const escape = (text: string, special = /[&<>\r]/g) =>
   stripVTControlCharacters(text)
-    .replace(FORBIDDEN, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`)
-    .replace(special, (char) => `&#${char.charCodeAt(0)};`)
+    .replace(FORBIDDEN, asEscape)
+    .replace(special, asReference)
+    .replace(COMMAND_SIGN, asReference)
 
 /** `content` is text, or elements that are already written. */
 function element(

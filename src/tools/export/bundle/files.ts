@@ -2,15 +2,13 @@ import { release } from 'node:os'
 import { version } from '../../../../package.json'
 import { entryLine, type Entry } from '../../../store/timeline/entries.ts'
 import { joinWords } from '../../../store/timeline/text.ts'
+import { inertJson, inertText } from '../../../trace/inert.ts'
 import { logRow } from '../report/trace.ts'
 import type { Evidence } from './evidence.ts'
 import { harOf } from './har.ts'
 import { summaryOf } from './summary.ts'
 
-const json = (value: unknown) => `${JSON.stringify(value, null, 2)}\n`
-/** The file may be printed in a terminal. */
-const printable = (text: string) =>
-  text.replace(/[\0-\x08\x0b-\x1f\x7f-\x9f]/g, (char) => (char === '\r' ? '' : '\ufffd'))
+const json = (value: unknown) => `${inertJson(value, 2)}\n`
 
 function timelineOf({ timeline: { start, dropped }, entries, window }: Evidence) {
   const rows = entries.map((entry) => {
@@ -78,9 +76,9 @@ function environmentOf({ run, spec, test, attempt, viewport }: Evidence) {
 }
 
 export const filesOf = (evidence: Evidence): Record<string, string> => ({
-  'summary.md': printable(summaryOf(evidence)),
+  'summary.md': inertText(summaryOf(evidence)),
   'timeline.json': json(timelineOf(evidence)),
-  'errors.txt': printable(errorsOf(evidence)),
+  'errors.txt': inertText(errorsOf(evidence)),
   'network.har': json(harOf(evidence.entries.flatMap(({ request }) => request ?? []))),
   'environment.json': json(environmentOf(evidence)),
 })
