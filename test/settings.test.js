@@ -31,6 +31,13 @@ test.each([
   expect(read(contents)).toEqual({ ...DEFAULTS, baseUrl: 'http://café.test', retention: { runs: 3, megabytes: 500 } })
 })
 
+test('accents, spaces and letter case count the same however they were typed', () => {
+  const settings = read(JSON.stringify({ browser: ' Chrome', ignore: [{ text: 'café\u00a0fermé'.normalize('NFD') }] }))
+  expect(settings.browser).toBe('chrome')
+  expect(isIgnored(settings, 'console', 'Le café fermé')).toBe(true)
+  expect(() => read(Buffer.from('{ "secrets": { "names": ["clé"] } }', 'latin1'))).toThrow('Save it as UTF-8')
+})
+
 test('a start command is split without a shell', () => {
   expect(read(`{ "startCommand": "npm run 'dev server' -- $PORT" }`).startCommand).toEqual([
     'npm',

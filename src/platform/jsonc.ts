@@ -9,12 +9,19 @@ const require = createRequire(import.meta.url)
 /** A text file as editors save it: UTF-8 with or without a BOM, or the UTF-16 that PowerShell writes. */
 export function readTextFile(file: string, maxMegabytes: number): string {
   try {
-    if (statSync(file).size > maxMegabytes * 2 ** 20) throw new Error(`it is larger than ${maxMegabytes} MB`)
+    const stats = statSync(file)
+    if (!stats.isFile()) throw new Error('it is not a file')
+    if (stats.size > maxMegabytes * 2 ** 20) throw new Error(`it is larger than ${maxMegabytes} MB`)
     const bytes = readFileSync(file)
     return new TextDecoder({ 0xff: 'utf-16le', 0xfe: 'utf-16be' }[bytes[0] ?? 0]).decode(bytes)
   } catch (error) {
     throw new UserError(`Cannot read ${file}: ${messageOf(error)}.`)
   }
+}
+
+/** Refuses what was read from a file in an older encoding, whose accents would be misread. */
+export function checkEncoding(file: string, text: string): void {
+  if (/[\0\ufffd]/.test(text)) throw new UserError(`${basename(file)} is not UTF-8 text. Save it as UTF-8.`)
 }
 
 /** A JSON file that people edit, so with comments and trailing commas. Undefined when it holds nothing. */

@@ -3,7 +3,7 @@ import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import type { core } from 'zod/mini'
 import { messageOf, UserError } from './errors.ts'
-import { readJsonc } from './jsonc.ts'
+import { checkEncoding, readJsonc } from './jsonc.ts'
 import { settingsSchema, type IGNORE_TRACKS, type SettingsFile } from './settings-schema.ts'
 
 // Most projects have no settings file, so its libraries are loaded only for one that does.
@@ -82,9 +82,19 @@ function splitCommand(command: string): string[] {
   return words
 }
 
-function resolve({ startCommand, secrets, ignore = [], retention, ...rest }: SettingsFile): Settings {
+/** A pattern for a text, however its accents and spaces were typed. */
+const literal = (text: string) =>
+  [...new Set([text, text.normalize('NFC'), text.normalize('NFD')])]
+    .map((form) => form.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replace(/\s/g, '\\s'))
+    .join('|')
+
+/** A name in any letter case, or a path as it is. */
+const browserOf = (text: string) => (/[\\/]/.test(text) ? text : text.toLowerCase()).trim()
+
+function resolve({ browser, startCommand, secrets, ignore = [], retention, ...rest }: SettingsFile): Settings {
   return {
     ...rest,
+    ...(browser && { browser: browserOf(browser) }),
     ...(startCommand && { startCommand: typeof startCommand === 'string' ? splitCommand(startCommand) : startCommand }),
     secrets: {
       names: secrets?.names ?? [],
@@ -92,8 +102,7 @@ function resolve({ startCommand, secrets, ignore = [], retention, ...rest }: Set
     },
     ignore: ignore.map(({ track, text, pattern }, i) => {
       if (!text === !pattern) throw refuse(`"ignore.${i}" needs either "text" or "pattern".`)
-      const source = pattern ?? text!.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')
-      return { track, pattern: compile(`ignore.${i}.pattern`, source, 'i') }
+      return { track, pattern: compile(`ignore.${i}.pattern`, pattern ?? literal(text!), 'i') }
     }),
     retention: { runs: 50, megabytes: 500, ...retention },
   }
@@ -105,6 +114,7 @@ export function readSettings(root: string): Settings {
   if (!statSync(file, { throwIfNoEntry: false })) return resolve({})
   const parsed = settingsSchema().safeParse(readJsonc(file) ?? {})
   if (!parsed.success) throw refuse(parsed.error.issues.slice(0, 5).map(explain).join(' '))
+  checkEncoding(file, JSON.stringify(parsed.data))
   return resolve(parsed.data)
 }
 

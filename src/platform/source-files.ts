@@ -1,18 +1,22 @@
-import { readFileSync } from 'node:fs'
+import { readFileSync, statSync } from 'node:fs'
 import { posix } from 'node:path'
 import { glob } from 'tinyglobby'
 import { insideProject } from './paths.ts'
 
 const SOURCES = '**/*.{js,mjs,cjs,jsx,ts,mts,cts,tsx,vue,svelte,astro,coffee,html,htm}'
 const LISTING_MS = 2000
+/** Of a script or its source map. */
+export const MAX_SCRIPT_BYTES = 64 * 2 ** 20
 
 export const linesOf = (text: string) => text.replace(/^\uFEFF/, '').split(/\r\n?|\n/)
 export const sameText = (a: string, b: string) => linesOf(a).join('\n').trim() === linesOf(b).join('\n').trim()
 
-/** Undefined when it is missing or lies outside the project. */
+/** Undefined when it is missing, too large, or outside the project. */
 export function readProjectFile(root: string, file: string): string | undefined {
   try {
-    return readFileSync(insideProject(root, file), 'utf8')
+    const path = insideProject(root, file)
+    const stats = statSync(path)
+    return stats.isFile() && stats.size <= MAX_SCRIPT_BYTES ? readFileSync(path, 'utf8') : undefined
   } catch {
     return undefined
   }

@@ -5,11 +5,10 @@ import { isAbsolute } from 'node:path'
 import { fileURLToPath, pathToFileURL } from 'node:url'
 import type { SourceLocation } from '../trace/events.ts'
 import { mappedScript, plainScript, type Script, type ScriptMap } from './script-map.ts'
-import { linesOf, readProjectFile, SourceFiles } from './source-files.ts'
+import { linesOf, MAX_SCRIPT_BYTES, readProjectFile, SourceFiles } from './source-files.ts'
 
 export type { ScriptMap }
 
-const MAX_MAP_BYTES = 64 * 2 ** 20
 /** A large map takes ten times its size in memory once it is parsed. */
 const KEPT_MS = 120_000
 const FETCH_MS = 10_000
@@ -33,7 +32,7 @@ export class SourceMaps {
   readonly #files: SourceFiles
   /** A map is read anew for each load of its script, and parsed again only if it changed. */
   readonly #parsed = new LRUCache<string, { version: string; etag?: string; map: TraceMap }>({
-    maxSize: MAX_MAP_BYTES,
+    maxSize: MAX_SCRIPT_BYTES,
     ttl: KEPT_MS,
     ttlAutopurge: true,
   })
@@ -74,14 +73,14 @@ export class SourceMaps {
     const chunks: Uint8Array[] = []
     let size = 0
     for await (const chunk of response.body as unknown as AsyncIterable<Uint8Array>) {
-      if (!response.ok || (size += chunk.length) > MAX_MAP_BYTES) return undefined
+      if (!response.ok || (size += chunk.length) > MAX_SCRIPT_BYTES) return undefined
       chunks.push(chunk)
     }
     return this.#parse(url.href, Buffer.concat(chunks).toString(), response.headers.get('etag') ?? undefined)
   }
 
   #parse(url: string, text: string | undefined, etag?: string): TraceMap | undefined {
-    if (!text) return undefined
+    if (!text || text.length > MAX_SCRIPT_BYTES) return undefined
     const version = createHash('sha1').update(text).digest('hex')
     const known = this.#parsed.get(url)
     const map = known?.version === version ? known.map : AnyMap(text.slice(text.indexOf('{')), url)

@@ -1,13 +1,14 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
+import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { UserError } from '../platform/errors.ts'
+import { checkEncoding, readTextFile } from '../platform/jsonc.ts'
 import { insideProject, projectPath } from '../platform/paths.ts'
 import { paramNames } from './grammar/params.ts'
 
-const MAX_BYTES = 2_000_000
+const MAX_MEGABYTES = 2
 
 const flowsDir = (root: string) => join(root, '.cyscope', 'flows')
-const bareName = (name: string) => name.replace(/\.flow$/i, '')
+const bareName = (name: string) => name.replace(/\.flow$/i, '').normalize()
 
 export const flowNameProblem = (name: string) =>
   !/^[\p{L}\d_][\p{L}\d_.-]{0,99}$/u.test(name) && 'A flow is named with letters, digits, - and _.'
@@ -34,9 +35,8 @@ export function readFlow(root: string, name: string): { file: string; text: stri
     )
   }
   const path = insideProject(root, join(flowsDir(root), file))
-  if (statSync(path).size > MAX_BYTES) throw new UserError(`${file} is over 2 MB. Split it into several flows.`)
-  const text = new TextDecoder().decode(readFileSync(path))
-  if (/[\0\ufffd]/.test(text)) throw new UserError(`${file} is not UTF-8 text. Save it as UTF-8.`)
+  const text = readTextFile(path, MAX_MEGABYTES)
+  checkEncoding(file, text)
   return { file, text }
 }
 

@@ -1,5 +1,5 @@
 import { UserError } from '../platform/errors.ts'
-import { readJsonc } from '../platform/jsonc.ts'
+import { checkEncoding, readJsonc } from '../platform/jsonc.ts'
 
 /** Milliseconds by spec. */
 export type Timings = ReadonlyMap<string, number>
@@ -40,6 +40,7 @@ export function readTimings(file: string): Timings {
   if (typeof data !== 'object' || Array.isArray(data)) throw problem('this is not a timings file')
   return new Map(
     Object.entries(data).map(([spec, ms]) => {
+      checkEncoding(file, spec)
       if (!Number.isFinite(ms) || ms < 0) throw problem(`the value of ${JSON.stringify(spec)} is not a duration`)
       return [canonical(spec), ms]
     }),

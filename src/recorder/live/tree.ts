@@ -2,7 +2,7 @@ import type { Miss } from './api.ts'
 
 export type Scope = Document | ShadowRoot | Element
 
-export const squeeze = (text: string) => text.replace(/\s+/g, ' ').trim()
+export const squeeze = (text: string) => text.replace(/\s+/g, ' ').trim().normalize()
 
 /** Cuts between words: half of a secret would not be recognised, and so not redacted. */
 export const clip = (text: string, length: number) =>

@@ -18,7 +18,11 @@ export class Names {
     this.#extra = new Set(extra.map(Names.#key))
   }
 
-  static #key = (name: string) => name.replace(/^CYPRESS_|[_-]/gi, '').toLowerCase()
+  static #key = (name: string) =>
+    name
+      .replace(/^CYPRESS_|[\s_-]/gi, '')
+      .toLowerCase()
+      .normalize()
 
   /** Whether the project's settings name it, so that no shape of its value makes it harmless. */
   isListed = (name: string) => this.#extra.size > 0 && this.#extra.has(Names.#key(name))
