@@ -177,3 +177,77 @@ test('Express in TypeScript: classes, factories and loaders', () => {
   expect(scan.patterns).toBe('/api/auth/signin /api/users/:id')
   expect(scan.at('/api/users/:id').guards).toEqual(['passport.authenticate'])
 })
+
+const server = `const express = require('express'), fs = require('fs'), path = require('path'), app = express()\n`
+const listing = `module.exports = require('express').Router().get('/', list)`
+
+test.each([
+  [
+    'glob',
+    `require('glob').sync(__dirname + '/api/v1/*.js').forEach((file) => app.use('/v1/' + path.parse(file).name, require(file)))`,
+  ],
+  [
+    'a callback',
+    `fs.readdir('./api/v1', (error, [file]) => app.use('/v1/' + file.slice(0, -3), require('./api/v1/' + file)))`,
+  ],
+  [
+    'require-dir',
+    `for (const [name, router] of Object.entries(require('require-dir')('./api/v1'))) app.use('/v1/' + name, router)`,
+  ],
+  [
+    'a walk',
+    `(function mount(dir, prefix) {
+      for (const entry of fs.readdirSync(dir, { withFileTypes: true })) {
+        const file = path.join(dir, entry.name), url = prefix + '/' + path.parse(file).name
+        if (entry.isDirectory()) mount(file, url)
+        else if (fs.statSync(file).isFile()) app.use(url, require(file))
+      }
+    })(path.join(process.cwd(), 'api'), '')`,
+  ],
+  ['a setting', `app.use(require('config').get('urls.cats'), require('./api/v1/cats'))`],
+  ['a Map', `new Map().set('/v1/cats', require('./api/v1/cats')).forEach((router, url) => app.use(url, router))`],
+  ['a container', `app.use('/v1/cats', container.resolve(class { router = require('./api/v1/cats') }).router)`],
+  ['a borrowed method', `app.get.call(app, '/v1/cats', list)`],
+])('Express routers mounted through %s', (_, code) => {
+  const scan = scanned({
+    'server/package.json': '{}',
+    'server/config/default.json': '{ "urls": { "cats": "/v1/cats" } }',
+    'server/app.js': `${server};${code}`,
+    'server/api/v1/cats.js': listing,
+  })
+  expect(scan.patterns).toBe('/v1/cats')
+})
+
+test('start-up code that computes without end does not hide the mounts after it', () => {
+  const endless = `for (let i = 0; i < 999; i++) for (let j = 0; j < 999; j++) count(i + j)`
+  const files = { 'db.js': `exports.migrate = () => { ${endless} }`, 'cats.js': listing }
+  const after = (code) =>
+    scanned({ ...files, 'app.js': `${code}\nrequire('express')().use('/cats', require('./cats')) // express()` })
+  expect(after(`require('./db').migrate()`)).toMatchObject({ patterns: '/cats', skipped: [] })
+  // Where the app itself is cut short, the router's prefix is not known, and is not taken to be none.
+  expect(after(endless)).toMatchObject({ patterns: '', unresolved: [{ file: 'cats.js' }] })
+})
+
+test('Angular routes from a ROUTES provider and from resetConfig', () => {
+  const scan = scanned({
+    'src/main.ts': `${angular}provideRouter([{ path: 'shop', loadChildren: () => import('./shop').then((m) => m.Shop) }])
+      class Flags { constructor(private router: Router) {}
+        enable() { this.router.resetConfig([...this.router.config, { path: 'beta', component: Beta }]) } }`,
+    'src/shop.ts': `${angular}import { ROUTES } from '@angular/router'
+      @NgModule({ imports: [RouterModule.forChild([])],
+        providers: [{ provide: ROUTES, deps: [Tabs], useFactory: (tabs) => [{ path: 'cart', component: Cart }] }] })
+      export class Shop {}`,
+  })
+  expect(scan.patterns).toBe('/beta /shop/cart')
+})
+
+test('aliases that only the bundler config knows', () => {
+  const scan = scanned({
+    'vite.config.js': `import { fileURLToPath, URL } from 'node:url'
+      export default { resolve: { alias: [{ find: '@urls', replacement: fileURLToPath(new URL('./src/net/urls', import.meta.url)) }] } }`,
+    'src/net/urls/shop.js': `export const CART = '/cart'`,
+    'src/main.js': `import { createRouter } from 'vue-router'; import { CART } from '@urls/shop'
+      createRouter({ routes: [{ path: CART, component: Cart }] })`,
+  })
+  expect(scan.patterns).toBe('/cart')
+})

@@ -117,3 +117,42 @@ test('a URL goes to the most exact route', () => {
     '/ /a/:id /a/new /:lang?/b /:lang?/b /c/:rest+ /* /@:user',
   )
 })
+
+test('Nuxt 2: extendRoutes replaces the pages, and serverMiddleware mounts a server', () => {
+  const scan = scanned({
+    'package.json': '{ "dependencies": { "nuxt": "^2.15" } }',
+    'nuxt.config.js': `export default { serverMiddleware: { '/api': '~/server' }, router: { extendRoutes(routes, resolve) {
+      routes.splice(0)
+      routes.push({ path: '/shop', component: resolve(__dirname, 'pages/frame'), children: [
+        { path: ':id', component: resolve(__dirname, 'pages/item.vue') }] }) } } }`,
+    'pages/frame/index.vue': '',
+    'pages/item.vue': '',
+    'server/index.js': `module.exports = require('express')().get('/stock', list)`,
+  })
+  expect(scan.patterns).toBe('/api/stock /shop /shop/:id')
+  expect(scan.at('/shop/:id')).toMatchObject({ file: 'pages/item.vue', layouts: ['pages/frame/index.vue'] })
+})
+
+test('Nuxt 3: the pages hook, router options and .nuxtignore', () => {
+  const scan = scanned({
+    'nuxt.config.ts': `export default defineNuxtConfig({ hooks: { 'pages:extend'(pages) { pages.push({ path: '/me', file: '~/extra/me.vue' }) } } })`,
+    'app/router.options.ts': `export default { routes: (all) => all.filter(({ path }) => path !== '/draft') }`,
+    '.nuxtignore': '# not pages\nparts/\n',
+    'pages/index.vue': '',
+    'pages/draft.vue': '',
+    'pages/shop/parts/Row.vue': '',
+    'extra/me.vue': '',
+  })
+  expect(scan.routes.map(({ path, file }) => `${path} ${file}`)).toEqual(['/ pages/index.vue', '/me extra/me.vue'])
+})
+
+test('a helper among Next.js pages is no route', () => {
+  const scan = scanned(
+    {
+      'pages/api/db.ts': 'export const db = connect()',
+      'pages/api/cats.ts': `export { list as default } from '../../cats'`,
+    },
+    ['next'],
+  )
+  expect(scan.patterns).toBe('/api/cats')
+})

@@ -229,3 +229,29 @@ test('a page that renders the routes above it again is followed once', () => {
   })
   expect(scan.patterns).toBe('/home /photo/home')
 })
+
+const imports = `import { useState } from 'react'; import { Route, Routes, Switch } from 'react-router-dom'\n`
+
+test('a component with a path of its own is no route, even one that renders itself', () => {
+  const scan = scanned({
+    'src/App.jsx': `${imports}
+      const Folder = ({ path, items }) => <ul>{[items[0]].map((item) => <Folder path={item.path} items={[item]} />)}</ul>
+      const NavRoute = ({ path }) => <a href={path} />
+      export default () => <Routes><Route path="/files" element={<><Folder path="" items={load()} /><NavRoute path="/link" /></>} /></Routes>`,
+  })
+  expect(scan).toMatchObject({ patterns: '/files', skipped: [] })
+})
+
+test('routes kept in state, behind Loadable, and below a route with two paths', () => {
+  const scan = scanned({
+    'src/App.jsx': `${imports}import Loadable from 'react-loadable'
+      const Admin = Loadable({ loader: () => import('./Admin') })
+      export default function App() {
+        const [pages] = useState([...new Set(['/a', '/b'])])
+        return <Switch>{pages.map((url) => <Route path={url} component={Page} />)}<Route path="/admin" component={Admin} /></Switch>
+      }`,
+    'src/Admin.jsx': `${imports}export default ({ match }) =>
+      <Route path={[match.path + '/new', match.path + '/:id']} render={(props) => <Editor {...props} />} />`,
+  })
+  expect(scan.patterns).toBe('/a /admin /admin/:id /admin/new /b')
+})

@@ -1,19 +1,41 @@
+import { posix } from 'node:path'
 import type * as t from '@babel/types'
 import { messageOf } from '../../platform/errors.ts'
 import { parseCode } from '../ast.ts'
+import { MARKS } from '../tree/hints.ts'
 import { ImportResolver } from '../tree/imports.ts'
+import { packageOf } from '../tree/packages.ts'
 import { isScript, type SourceTree } from '../tree/source-tree.ts'
+import { bundlerAliases } from './aliases.ts'
 import { addMethods, initialize, isClass } from './classes.ts'
 import { evaluateExpression } from './expressions.ts'
 import { callLibrary } from './libraries.ts'
 import { Module } from './modules.ts'
 import { runBlock, runFunction } from './statements.ts'
-import { either, Either, Fn, isText, Obj, objectOf, possible, Ref, truthOf, Unknown } from './values.ts'
+import {
+  either,
+  Either,
+  Fn,
+  isPrimitive,
+  isText,
+  Obj,
+  objectOf,
+  optionsOf,
+  possible,
+  Ref,
+  truthOf,
+  Unknown,
+} from './values.ts'
 import type { Machine, Scope, Site, Value } from './values.ts'
 
 const MAX_STEPS_PER_TASK = 500_000
 const MAX_STEPS = 10_000_000
 const MAX_RECURSION = 8
+/** For a call that leaves the files with routes and takes no data along, such as `connectDatabase()`. */
+const MAX_STEPS_PER_DETOUR = 30_000
+const ROUTE_MARKS = MARKS.clientRoutes | MARKS.serverRoutes | MARKS.routeTable
+
+class LongDetour extends Error {}
 
 const readProgram = (text: string, file: string) => ({ text, body: parseCode(text, file).program.body })
 
@@ -37,29 +59,33 @@ export class Evaluator implements Machine {
   readonly #running: t.Node[] = []
   #steps = 0
   #stepsInAll = 0
+  /** The steps of the detour that is under way. */
+  #detour?: { steps: number }
+  /** The functions whose detour was given up. */
+  readonly #endless = new Set<t.Node>()
 
   constructor(readonly tree: SourceTree) {
-    this.imports = new ImportResolver(tree)
+    this.imports = new ImportResolver(tree, (dir) => bundlerAliases(this, dir))
   }
 
   /** Does a piece of work with a budget of its own. When it fails, its file is named as skipped. */
   attempt<T>(file: string, work: () => T): T | undefined {
-    const [steps, depth] = [this.#steps, this.#running.length]
-    this.#steps = 0
+    const [steps, detour] = [this.#steps, this.#detour]
+    ;[this.#steps, this.#detour] = [0, undefined]
     try {
       return work()
     } catch (error) {
       this.tree.skipped.set(file, `read only in part: ${messageOf(error)}`)
     } finally {
-      this.#steps = steps
-      this.#running.length = depth
+      ;[this.#steps, this.#detour] = [steps, detour]
     }
   }
 
   spend(steps: number): void {
-    if ((this.#steps += steps) > MAX_STEPS_PER_TASK || (this.#stepsInAll += steps) > MAX_STEPS) {
+    if ((this.#stepsInAll += steps) > MAX_STEPS || (!this.#detour && (this.#steps += steps) > MAX_STEPS_PER_TASK)) {
       throw new Error('it computes too much')
     }
+    if (this.#detour && (this.#detour.steps += steps) > MAX_STEPS_PER_DETOUR) throw new LongDetour()
   }
 
   made<T extends Obj>(value: T): T {
@@ -69,6 +95,10 @@ export class Evaluator implements Machine {
 
   filesUnder(folder: string): string[] {
     return this.tree.under(folder)
+  }
+
+  cwdOf(file: string): string {
+    return posix.resolve('/', packageOf(this.tree, file))
   }
 
   textAt({ file, node }: Site): string {
@@ -160,25 +190,41 @@ export class Evaluator implements Machine {
       if (fn instanceof Fn) return this.#run(fn, args, self ?? fn.self)
       if (!(fn instanceof Unknown)) return new Unknown()
       if (fn.name === 'Boolean') return truthOf(this.force(args[0])) ?? fn
-      return (site && callLibrary(this, fn, args, site)) ?? this.made(fn.called(args, site))
+      return fn.result ?? (site && callLibrary(this, fn, args, site)) ?? this.made(fn.called(args, site))
     })
     return either(results)
   }
 
   #run(fn: Fn, args: Value[], self: Value): Value {
-    const { node } = fn.site
+    const { node, file } = fn.site
     // Recursion over data that is not known would never reach its end.
     const depth = this.#running.filter((each) => each === node).length
     if (depth >= (possible(this, depth && args[0]).some(isUnknown) ? 1 : MAX_RECURSION)) return new Unknown()
+    const outer = this.#detour
+    const isAside = !(this.tree.hints(file).marks & ROUTE_MARKS)
+    if (!isAside) this.#detour = undefined
+    else if (outer || !args.some(holdsData)) {
+      if (this.#endless.has(node)) return new Unknown()
+      this.#detour ??= { steps: 0 }
+    }
+    const stepsBefore = this.#detour?.steps ?? 0
     this.called.add(node)
     fn.wasCalled = true
     this.#running.push(node)
-    let result: Value
-    if (!isClass(node)) result = either(runFunction(node, fn.scope, args, self))
-    else if (self instanceof Obj) initialize(fn, node, self, args)
-    this.#running.pop()
-    if (result instanceof Fn && result.scope !== fn.scope && result.site.file === fn.site.file) result.wraps ??= args
-    return result
+    try {
+      if (isClass(node)) return void (self instanceof Obj && initialize(fn, node, self, args))
+      const result = either(runFunction(node, fn.scope, args, self))
+      if (result instanceof Fn && result.scope !== fn.scope && result.site.file === file) result.wraps ??= args
+      return result
+    } catch (error) {
+      if (!(error instanceof LongDetour)) throw error
+      if (stepsBefore < MAX_STEPS_PER_DETOUR / 2) this.#endless.add(node)
+      if (outer) throw error
+      return new Unknown()
+    } finally {
+      this.#running.pop()
+      this.#detour = outer
+    }
   }
 
   construct(callee: Value, args: Value[], site?: Site): Value {
@@ -191,5 +237,8 @@ export class Evaluator implements Machine {
   }
 }
 
+/** Whether a value may be a table of routes, a part of one, or a router. */
+const holdsData = (value: Value) =>
+  optionsOf(value).some((each) => (each instanceof Unknown ? each.library?.startsWith('express') : !isPrimitive(each)))
 const asText = (text: string) => text
 const isUnknown = (value: Value) => value instanceof Unknown

@@ -100,11 +100,15 @@ export function evaluateExpression(expression: t.Node, scope: Scope): Value {
     case 'ObjectExpression':
       return objectFrom(node, scope)
     case 'ArrowFunctionExpression':
-    case 'FunctionExpression':
     case 'FunctionDeclaration':
     case 'ClassExpression':
     case 'ClassDeclaration':
       return closure(node, scope)
+    case 'FunctionExpression': {
+      const fn = closure(node, node.id ? scope.child() : scope)
+      if (node.id) fn.scope.vars.set(node.id.name, fn)
+      return fn
+    }
     case 'MemberExpression':
     case 'OptionalMemberExpression': {
       const key = keyIn(node, scope)

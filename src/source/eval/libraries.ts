@@ -1,15 +1,11 @@
 import { posix } from 'node:path'
-import type Picomatch from 'picomatch'
-import { load } from '../ast.ts'
+import { isClass } from './classes.ts'
+import { contextKeys, FILE_MODELS } from './files.ts'
+import { KeyedList } from './maps.ts'
 import { callMethod } from './methods.ts'
 import { itemsOf, spreadInto } from './patterns.ts'
-import { either, Element, Fn, isText, nameOf, Obj, objectOf, possible, textOf, textsOf, Unknown } from './values.ts'
-import type { Machine, Site, Value } from './values.ts'
-
-// In evaluated code the project's folder is `/`, so that `__dirname` and what is joined to it name project files.
-
-/** Gives undefined when it cannot tell, and the call then stays unknown. */
-type Model = (args: Value[], machine: Machine, site: Site) => Value
+import { either, Element, Fn, isPrimitive, isText, nameOf, Obj, objectOf, possible, textOf, Unknown } from './values.ts'
+import type { Machine, Model, Site, Value } from './values.ts'
 
 function entriesOf(value: Value, machine: Machine): [string, Value][] | undefined {
   const options = possible(machine, value)
@@ -39,42 +35,12 @@ const merge: Model = ([target, ...sources], machine) => {
   return object
 }
 
-const readFolder: Model = ([folder, options], machine) => {
-  const [path] = textsOf(machine, folder)
-  if (path === undefined || options instanceof Obj) return
-  return [...new Set(machine.filesUnder(path).map((file) => file.split('/')[0]))]
-}
-
-/** Vite's `import.meta.glob`, read as if it were eager. */
-const globImport: Model = ([patterns, options], machine, { file }) => {
-  const picomatch = load('picomatch') as typeof Picomatch
-  const all = textsOf(machine, patterns)
-  const ignore = all.filter((pattern) => pattern.startsWith('!')).map((pattern) => pattern.slice(1))
-  const exported = textsOf(machine, machine.get(options, 'import'))[0] ?? '*'
-  const modules = all.flatMap((pattern) => {
-    const { base, negated } = picomatch.scan(pattern)
-    if (negated) return []
-    const prefix = `${pattern.startsWith('./') ? './' : ''}${base}${base ? '/' : ''}`
-    const folder = posix.join(posix.dirname(file), base)
-    const isIgnored = picomatch(ignore.map((each) => each.replace(/^(?:\.\/)?/, '')))
-    const matches = picomatch(pattern.slice(prefix.length) || '*')
-    return machine
-      .filesUnder(folder)
-      .filter((name) => matches(name) && !isIgnored(posix.join(base, name)))
-      .map((name) => [prefix + name, machine.importFrom(file, prefix + name, exported)] as const)
-  })
-  return modules.length > 0 ? objectOf(modules) : undefined
-}
-
-/** The files of a webpack `require.context(folder, deep, pattern)`. */
-function contextKeys([folder, deep, pattern]: Value[], machine: Machine, file: string): Value {
-  if (!isText(folder) || !(pattern instanceof RegExp)) return
-  const names = machine.filesUnder(posix.join(posix.dirname(file), folder)).map((name) => `./${name}`)
-  return names.filter((name) => (deep || name.lastIndexOf('/') === 1) && name.search(pattern) >= 0)
-}
+const fileUrl: Model = ([path, base]) =>
+  isText(path) && isText(base) && base.startsWith('/') ? posix.resolve(base, '..', path) : undefined
 
 const MODELS = new Map<string, Model>(
   Object.entries({
+    ...FILE_MODELS,
     'Object.keys': ([value], machine) => entriesOf(value, machine)?.map(([key]) => key),
     'Object.values': ([value], machine) => entriesOf(value, machine)?.map(([, item]) => item),
     'Object.entries': ([value], machine) => entriesOf(value, machine),
@@ -92,22 +58,32 @@ const MODELS = new Map<string, Model>(
     'Promise.resolve': same,
     'Promise.all': same,
 
+    Set: ([items], machine) => [...new Set(itemsOf(items, { machine }))],
+    Map: ([pairs], machine) => {
+      const map = new KeyedList()
+      for (const pair of itemsOf(pairs, { machine })) map.invoke(machine, 'set', itemsOf(pair, { machine }))
+      return map
+    },
+    URL: fileUrl,
+    'url.URL': fileUrl,
     String: same,
     Number: same,
     parseInt: same,
     'path.join': onPaths(posix.join),
-    'path.resolve': onPaths((...paths) => posix.resolve('/', ...paths)),
+    'path.resolve': (args, machine, { file }) => posix.resolve(machine.cwdOf(file), ...texts(args, machine)),
     'path.dirname': onPaths(posix.dirname),
     'path.basename': onPaths(posix.basename),
     'path.extname': onPaths(posix.extname),
     'path.parse': onPaths((path) => objectOf(Object.entries(posix.parse(path)))),
     'url-join.default': onPaths(posix.join),
     'url.fileURLToPath': same,
-    'fs.readdirSync': readFolder,
-    'fs.readdir': (args, machine, site) => (args.at(-1) instanceof Fn ? undefined : readFolder(args, machine, site)),
-    'meta.glob': globImport,
-    'meta.globEager': globImport,
     'react.useMemo': ([compute], machine) => machine.call(compute, []),
+    'react.useState': ([given], machine) => {
+      const first = given instanceof Fn ? machine.call(given, []) : given
+      // A first flag or text says nothing about later ones, but a first list of routes does.
+      if (possible(machine, first).every(isPrimitive)) return
+      return [either([first, new Unknown('state')]), new Unknown('setState')]
+    },
     'react.useCallback': same,
     'react.cloneElement': same,
     'react.createElement': ([type, props, ...children], machine, site) => {
@@ -125,6 +101,7 @@ const MODELS = new Map<string, Model>(
     'lodash.forEach': onItems('forEach'),
     'lodash.each': onItems('forEach'),
     'vue.markRaw': same,
+    'vue.reactive': same,
   } satisfies Record<string, Model>),
 )
 
@@ -136,6 +113,11 @@ export function callLibrary(machine: Machine, callee: Unknown, args: Value[], si
   if (isContext(callee))
     return machine.importFrom(file, `./${posix.join(...texts([callee.args![0], args[0]], machine))}`, '*')
   if (callee.args || callee.from?.args) return
-  const owner = callee.library?.replace(/^node:|-es$|\/(?:promises|posix)$/g, '') ?? callee.from?.name
+  const owner = callee.library?.replace(/^node:|^fast-|-es$|-extra$|\/(?:promises|posix)$/g, '') ?? callee.from?.name
+  // A dependency container, as in `Container.get(Users)`.
+  if (/^(?:get|resolve)$/.test(callee.name) && /container/i.test(callee.from?.name ?? '')) {
+    const wanted = machine.force(args[0])
+    if (wanted instanceof Fn && isClass(wanted.site.node)) return machine.construct(wanted, [], site)
+  }
   return MODELS.get(owner ? `${owner}.${callee.name}` : callee.name)?.(args, machine, site)
 }

@@ -1,3 +1,4 @@
+import { KeyedList } from './maps.ts'
 import { itemsOf } from './patterns.ts'
 import { either, Fn, HOLE, isPrimitive, isText, Obj, textOf, truthOf, Unknown } from './values.ts'
 import type { Machine, Site, Value } from './values.ts'
@@ -42,7 +43,14 @@ function arrayMethod(machine: Machine, list: Value[], key: string, args: Value[]
     case 'push':
     case 'unshift':
       return list[key](...args)
+    // A `Set` is read as a list.
+    case 'add':
+      return list.includes(first) ? list : (list.push(first), list)
+    case 'entries':
+      return list.map((item, i) => [i, item])
     case 'splice':
+      // Only a list that is emptied is certain to lose its items: an unknown item may stand for any number.
+      if (first === 0 && (args.length === 1 || Number(second) >= list.length)) list.length = 0
       return list.push(...args.slice(2))
     case 'pop':
     case 'shift':
@@ -82,13 +90,19 @@ export function callMethod(machine: Machine, self: Value, key: string, args: Val
     if (key === 'catch' || key === 'finally') return self
   }
   if (Array.isArray(self)) return arrayMethod(machine, self, key, args)
+  if (self instanceof KeyedList)
+    return self.invoke(
+      machine,
+      key,
+      args.map((arg, i) => (i === 0 ? machine.force(arg) : arg)),
+    )
   const forced = () => args.map((arg) => machine.force(arg))
   if (typeof self === 'string') return stringMethod(self, key, forced())
   if (self instanceof RegExp && key === 'test') {
     const found = isText(args[0]) ? stringMethod(args[0], 'match', [self]) : new Unknown()
     return found instanceof Unknown ? found : !!found
   }
-  if (self instanceof Fn && !isOwn) {
+  if ((self instanceof Fn || (self instanceof Unknown && self.from && !self.args)) && !isOwn) {
     if (key === 'bind') return self
     if (key === 'call') return machine.call(self, args.slice(1), args[0], site)
     if (key === 'apply') return machine.call(self, itemsOf(args[1], { machine }), args[0], site)

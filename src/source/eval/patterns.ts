@@ -1,5 +1,6 @@
 import type * as t from '@babel/types'
 import { isMember, keyOf, unwrap, type Member } from '../ast.ts'
+import { KeyedList } from './maps.ts'
 import { either, isPrimitive, Obj, possible, Unknown, type Scope, type Value } from './values.ts'
 
 export const isFlag = (value: Value) => typeof value === 'boolean' || value === null
@@ -30,7 +31,7 @@ export function spreadInto(target: Obj, source: Value, { machine }: Pick<Scope, 
 /** What a loop or a spread takes from a value. Of a list that is not known, it takes one unknown item. */
 export function itemsOf(value: Value, { machine }: Pick<Scope, 'machine'>): Value[] {
   const items = possible(machine, value).flatMap((option) =>
-    Array.isArray(option) ? option : option instanceof Obj ? [option] : [],
+    Array.isArray(option) ? option : option instanceof KeyedList ? option.pairs : option instanceof Obj ? [option] : [],
   )
   machine.spend(items.length)
   return items

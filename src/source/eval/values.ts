@@ -26,6 +26,8 @@ export class Unknown extends Obj {
   from?: Unknown
   /** Present when it is the result of a call. */
   args?: Value[]
+  /** What a call to it gives, when that much is known. */
+  result?: boolean
 
   constructor(
     readonly name = '',
@@ -93,11 +95,17 @@ export class Either {
 }
 
 const MAX_OPTIONS = 64
+/** More of them say nothing more, and each would be worked on by itself. */
+const MAX_BLANKS = 3
+
+const isBlank = (value: Value) => value instanceof Unknown && !value.library
 
 export const optionsOf = (value: Value): Value[] => (value instanceof Either ? value.options : [value])
 
 export function either(values: Value[]): Value {
-  const options = [...new Set(values.flatMap(optionsOf))]
+  if (values.length === 1) return values[0]
+  let unknowns = 0
+  const options = [...new Set(values.flatMap(optionsOf))].filter((each) => !isBlank(each) || unknowns++ < MAX_BLANKS)
   if (options.length > MAX_OPTIONS) options.splice(MAX_OPTIONS - 1, Infinity, new Unknown())
   return options.length > 1 ? new Either(options) : options[0]
 }
@@ -150,7 +158,12 @@ export interface Machine {
   made<T extends Obj>(value: T): T
   /** The project's files below a folder, relative to it. */
   filesUnder(folder: string): string[]
+  /** The folder that a file's program is started in: its package's. */
+  cwdOf(file: string): string
 }
+
+/** A well-known function. Gives undefined when it cannot tell, and the call then stays unknown. */
+export type Model = (args: Value[], machine: Machine, site: Site) => Value
 
 export class Scope {
   readonly vars = new Map<string, Value>()
@@ -200,8 +213,10 @@ export class Scope {
 }
 
 /** Every value that this may be, with imports followed. */
-export const possible = (machine: Machine, value: Value): Value[] =>
-  optionsOf(machine.force(value)).flatMap((option) => optionsOf(machine.force(option)))
+export function possible(machine: Machine, value: Value): Value[] {
+  const forced = machine.force(value)
+  return forced instanceof Either ? forced.options.flatMap((option) => optionsOf(machine.force(option))) : [forced]
+}
 
 /** The items of a list at any depth, or the value itself when it is no list. */
 export function flatten(machine: Machine, value: Value, seen = new Set<Value>()): Value[] {

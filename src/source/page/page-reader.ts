@@ -1,7 +1,8 @@
 import { posix } from 'node:path'
+import { Evaluator } from '../eval/evaluator.ts'
 import type { Route } from '../routes/route.ts'
 import { MARKS } from '../tree/hints.ts'
-import { ImportResolver } from '../tree/imports.ts'
+import type { ImportResolver } from '../tree/imports.ts'
 import { packageOf } from '../tree/packages.ts'
 import { isScript, isTestFile, type SourceTree } from '../tree/source-tree.ts'
 import type { ApiCall } from './code-facts.ts'
@@ -29,7 +30,7 @@ export class PageReader {
   #components?: Map<string, string>
 
   constructor(private readonly tree: SourceTree) {
-    this.#imports = new ImportResolver(tree)
+    this.#imports = new Evaluator(tree).imports
   }
 
   /** The file of a component that a template names without an import, as in Nuxt and Angular. */

@@ -1,8 +1,9 @@
 import { posix } from 'node:path'
 import type { Evaluator } from '../eval/evaluator.ts'
 import { flatten, Obj, Ref, textsOf } from '../eval/values.ts'
+import { isScript } from '../tree/source-tree.ts'
 import { dependency, scriptNamed } from '../tree/packages.ts'
-import { Config } from './config.ts'
+import { Config } from '../eval/config.ts'
 import { filesAbove, guardFiles, methodsOf, patternFrom, withoutIndex } from './file-names.ts'
 import { joinPaths, type Found } from './route.ts'
 
@@ -32,6 +33,10 @@ function middlewareGuard(evaluator: Evaluator, dir: string): (pattern: string) =
     return matchers.some(covers) ? [file] : []
   }
 }
+
+/** A module that has exports, but no page or handler among them. */
+const isHelper = (text: string, file: string) =>
+  isScript(file) && /\bexport\s/.test(text) && !/\bdefault\b|module\.exports|export\s*\*/.test(text)
 
 export function nextRoutes(evaluator: Evaluator, app: string): Found[] {
   const { tree } = evaluator
@@ -89,7 +94,7 @@ export function nextRoutes(evaluator: Evaluator, app: string): Found[] {
     })
   const inPages = filesIn('pages').flatMap(({ file, segments }) => {
     const isSpecial = /^(?:_app|_document|_error|_middleware|_meta)$|\.(?:test|spec|stories|cy)$/.test(segments.at(-1)!)
-    if (isSpecial || segments.includes('__tests__')) return []
+    if (isSpecial || segments.includes('__tests__') || tree.derive(file, isHelper)) return []
     const isErrorPage = segments.length === 1 && /^(?:404|500)$/.test(segments[0]!)
     return {
       ...route(withoutIndex(segments), file, segments[0] === 'api', []),

@@ -1,12 +1,14 @@
 import { posix } from 'node:path'
 import type * as t from '@babel/types'
-import { isCall, keyOf, literalOf, namesOf, parseCode, walk } from '../ast.ts'
+import type Picomatch from 'picomatch'
+import { isCall, keyOf, literalOf, load, namesOf, parseCode, walk } from '../ast.ts'
 import type { Evaluator } from '../eval/evaluator.ts'
 import { scriptOf } from '../page/markup.ts'
 import { dependency } from '../tree/packages.ts'
 import { isTestFile, type SourceTree } from '../tree/source-tree.ts'
-import { Config } from './config.ts'
+import { Config } from '../eval/config.ts'
 import { patternFrom, withoutIndex } from './file-names.ts'
+import { extendPages } from './nuxt-config.ts'
 import { isGuardName, joinPaths, type Found, type Framework } from './route.ts'
 
 /** What `definePageMeta`, or a Nuxt 2 page's options, say about the route. */
@@ -94,10 +96,24 @@ export function nuxtLayers(evaluator: Evaluator, app: string): string[] {
   return [...new Set([...own, ...named].map((path) => posix.join(app, path).replace(/\/$/, '')))]
 }
 
+/** Whether the app's `.nuxtignore` names a file. Its lines are those of a `.gitignore`. */
+function ignoredBy(tree: SourceTree, app: string): (file: string) => boolean {
+  const lines = tree.text(posix.join(app, '.nuxtignore')).match(/^[^#\s]\S*/gm) ?? []
+  const rules = lines.map((line) => {
+    const glob = `**/${line.replace(/^!?\/?|\/$/g, '')}`
+    return { keeps: line.startsWith('!'), matches: (load('picomatch') as typeof Picomatch)([glob, `${glob}/**`]) }
+  })
+  return (file) => rules.findLast(({ matches }) => matches(file))?.keeps === false
+}
+
 export function nuxtRoutes(evaluator: Evaluator, app: string): Found[] {
   const { tree } = evaluator
   const version = dependency(tree, app, 'nuxt') ?? (dependency(tree, app, 'nuxt-edge') ? '2' : '')
-  const isNuxt2 = /^\D*[12]\b/.test(version)
+  // A range such as `latest` does not tell, but the names of the pages do.
+  const isNuxt2 = /\d/.test(version)
+    ? /^\D*[12]\b/.test(version)
+    : tree.under(posix.join(app, 'pages')).some((path) => /(?:^|\/)_/.test(path))
+  const isIgnored = ignoredBy(tree, app)
   const base = new Config(evaluator, app, 'nuxt.config').base(isNuxt2 ? 'router.base' : 'app.baseURL')
   const routes = [app, ...nuxtLayers(evaluator, app)].flatMap((dir) => {
     const config = new Config(evaluator, dir, 'nuxt.config')
@@ -117,5 +133,9 @@ export function nuxtRoutes(evaluator: Evaluator, app: string): Found[] {
       ...(!pages && shell ? [{ pattern: '/', file: shell, app, framework: 'nuxt' as const }] : []),
     ]
   })
-  return routes.map((route) => ({ ...route, pattern: joinPaths(base, route.pattern) }))
+  const pages = routes.filter(({ kind, file }) => kind !== 'api' && !isIgnored(file))
+  return [...extendPages(evaluator, app, pages), ...routes.filter(({ kind }) => kind === 'api')].map((route) => ({
+    ...route,
+    pattern: joinPaths(base, route.pattern),
+  }))
 }

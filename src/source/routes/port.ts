@@ -3,7 +3,7 @@ import type { Evaluator } from '../eval/evaluator.ts'
 import { settingsOf } from '../eval/modules.ts'
 import { possible, Unknown, type Value } from '../eval/values.ts'
 import { dependency, foldersUp, manifestOf, packageOf } from '../tree/packages.ts'
-import { Config } from './config.ts'
+import { Config } from '../eval/config.ts'
 import type { Framework } from './route.ts'
 
 const DEFAULT_PORTS = [

@@ -3,7 +3,7 @@ import type { Evaluator } from '../eval/evaluator.ts'
 import { flatten, isText, Obj, Ref, textsOf, Unknown, type Value } from '../eval/values.ts'
 import { dependency, scriptNamed } from '../tree/packages.ts'
 import type { SourceTree } from '../tree/source-tree.ts'
-import { Config } from './config.ts'
+import { Config } from '../eval/config.ts'
 import { exportsOf, guardFiles } from './file-names.ts'
 import { joinPaths, type Found } from './route.ts'
 

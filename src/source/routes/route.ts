@@ -52,6 +52,7 @@ function patternsOf(path: string): string[] {
   let patterns = [
     path
       .replace(/\{(\/?)[:*](\w+)\}/g, (whole, slash, name) => `${slash}:${name}${whole.includes('*') ? '*' : '?'}`)
+      .replace(/\/\?\*/g, '/*')
       .replace(/\/\*(\w+)/g, '/:$1+')
       .replace(/(:\w+)\((?:\.[*+]|\*)\)[*+?]?/g, '$1*')
       .replace(/(:\w+)\((?:[^()]|\([^()]*\))*\)/g, '$1')
@@ -82,7 +83,9 @@ export function settle(found: Found[]): Route[] {
     for (const pattern of patternsOf(each.pattern)) {
       const path = pattern.replace(/(:\w+)[?*+]/g, '$1')
       const params = Array.from(path.matchAll(/:(\w+)/g), (match) => match[1]!)
-      const isFallback = /^\/\*$|:(?:pathMatch|catchAll|notFound)\w*[*+]$/i.test(pattern)
+      const isFallback =
+        /^\/\*$|:(?:pathMatch|catchAll|notFound)\w*[*+]$/i.test(pattern) ||
+        (each.framework === 'express' && /^\/:\w+[*+]$/.test(pattern))
       const kind = isFallback ? 'fallback' : (each.kind ?? 'page')
       const route: Route = {
         path,

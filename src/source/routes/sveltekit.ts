@@ -1,6 +1,6 @@
 import { posix } from 'node:path'
 import type { Evaluator } from '../eval/evaluator.ts'
-import { Config } from './config.ts'
+import { Config } from '../eval/config.ts'
 import { filesAbove, guardFiles, methodsOf, patternFrom } from './file-names.ts'
 import { joinPaths, type Found } from './route.ts'
 

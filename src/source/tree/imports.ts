@@ -35,10 +35,14 @@ function mapped(map: unknown, name: string): string[] {
 /** Finds the project file behind an import. It needs no node_modules and no generated config. */
 export class ImportResolver {
   readonly #aliases = new Map<string, Aliases[]>()
+  readonly #bundlerAliases = new Map<string, unknown>()
   readonly #resolved = new Map<string, string | undefined>()
   readonly #workspaces: Map<string | undefined, string>
 
-  constructor(private readonly tree: SourceTree) {
+  constructor(
+    private readonly tree: SourceTree,
+    private readonly readBundlerAliases: (dir: string) => unknown,
+  ) {
     this.#workspaces = new Map(packageFolders(tree).map((dir) => [manifestOf(tree, dir).name, dir]))
   }
 
@@ -92,9 +96,15 @@ export class ImportResolver {
     if (isLibrary && !subpath) return
     for (const { baseUrl } of aliases) if (baseUrl) yield posix.join(baseUrl, specifier)
     if (isLibrary || isBuiltin(specifier)) return
-    // An alias that only a bundler's config holds nearly always names a folder of the app: `@/x`, `~/x`, `$lib/x`.
+    // Reading the config resolves its imports too, with no aliases.
+    if (!this.#bundlerAliases.has(home)) this.#bundlerAliases.set(home, {}).set(home, this.readBundlerAliases(home))
+    yield* mapped(this.#bundlerAliases.get(home), specifier)
+    // An alias that no config spells out nearly always names a folder of the app: `@/x`, `~/x`, `$lib/x`.
     const plain = specifier.replace(/^\/?[@~$#]+\/?/, '')
     for (const folder of ['src', '.', 'app', 'client', 'src/app']) yield posix.join(home, folder, plain)
+    // `@app/x` may name the app's own folder.
+    if (/^@[\w-]+\//.test(specifier))
+      for (const folder of ['src', '.']) yield posix.join(home, folder, specifier.replace(/^[^/]*/, ''))
     if (plain !== specifier) for (const dir of foldersUp(posix.dirname(from)).reverse()) yield posix.join(dir, plain)
   }
 

@@ -86,7 +86,16 @@ export class SourceTree {
   /** The files below a folder, relative to it. */
   under(folder: string): string[] {
     const prefix = posix.join(folder, '/').replace(/^\.?\//, '')
-    return this.files.filter((file) => file.startsWith(prefix)).map((file) => file.slice(prefix.length))
+    const { files } = this
+    // They are sorted, so a folder's files stand together.
+    let [start, end] = [0, files.length]
+    while (start < end) {
+      const middle = (start + end) >> 1
+      if (files[middle]! < prefix) start = middle + 1
+      else end = middle
+    }
+    while (files[end]?.startsWith(prefix)) end++
+    return files.slice(start, end).map((file) => file.slice(prefix.length))
   }
 
   #entry(file: string): Entry {

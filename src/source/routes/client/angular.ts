@@ -1,5 +1,12 @@
-import { flatten, Fn, HOLE, isText, Obj, Ref, Unknown, type Site, type Value } from '../../eval/values.ts'
+import { flatten, Fn, HOLE, isText, nameOf, Obj, Ref, Unknown, type Site, type Value } from '../../eval/values.ts'
 import type { Place, Walker } from './place.ts'
+
+/** `{ provide: ROUTES, useFactory }`, which is what `forChild` stands for. */
+function walkProvider(walker: Walker, { props }: Obj, place: Place, from: Site): void {
+  if (nameOf(props.get('provide')) !== 'ROUTES') return
+  const services = flatten(walker.evaluator, props.get('deps')).map(() => new Unknown())
+  walker.table(props.get('useValue') ?? walker.evaluator.call(props.get('useFactory'), services), place, from)
+}
 
 /** The routes of an Angular module and of those that it imports. */
 export function walkModule(walker: Walker, value: Value, place: Place, from: Site, seen = new Set<Value>()): void {
@@ -11,10 +18,14 @@ export function walkModule(walker: Walker, value: Value, place: Place, from: Sit
     if (each instanceof Fn) inside(each.decorators)
     else if (!(each instanceof Unknown)) {
       if (each.props.has('path')) walker.table(each, place, from)
+      else if (each.props.has('provide')) walkProvider(walker, each, place, from)
       else inside(each.props.get('default') ?? each.props.get('ngModule'))
     } else if (each.name === 'NgModule') {
       const imports = [evaluator.get(each.args?.[0], 'imports')].flat()
       inside(imports.filter((one) => !(one instanceof Ref) || walker.leadsToRoutes(one.file)))
+      for (const provider of [evaluator.get(each.args?.[0], 'providers')].flat()) {
+        if (provider?.constructor === Obj) walkProvider(walker, provider, place, from)
+      }
     } else if (each.name === 'importProvidersFrom') inside(each.args)
     else if (/^for(?:Root|Child)$/.test(each.name) && each.from?.from?.name === 'RouterModule') {
       walker.visited.add(each)

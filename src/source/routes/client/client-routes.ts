@@ -10,6 +10,8 @@ import { adoptDescendants, adoptTables } from './loose-ends.ts'
 import { isVueRouter, startOf, urlShape, type Start } from './starts.ts'
 import { Walks } from './walks.ts'
 
+const NOT_FOUND = /404|not.?found|no.?match|missing|error/i
+
 const locationOf = ({ file, node }: Site) => ({ file, line: lineOf(node) })
 
 /** React Router, Vue Router and Angular: the routers that are told their routes in code. */
@@ -48,7 +50,10 @@ export function clientRoutes(evaluator: Evaluator, candidates: Candidates, findi
     for (const { path, site, file = site.file, redirects, framework, guards, layouts, trail } of sightings) {
       if (!isText(path)) continue
       const pattern = joinPaths(bases.get(app) ?? '', path)
-      const kind = /^\/?\*+$/.test(trail.at(-1)!.path) ? 'fallback' : redirects ? 'redirect' : 'page'
+      // Below another route, a `*` may well be that route's own page.
+      const isFallback =
+        /^\/?\*+$/.test(trail.at(-1)!.path) && (redirects || file === site.file || NOT_FOUND.test(file))
+      const kind = isFallback ? 'fallback' : redirects ? 'redirect' : 'page'
       findings.routes.push({ pattern, file, declaredAt: locationOf(site), kind, guards, layouts, app, framework })
     }
   }

@@ -29,6 +29,8 @@ export interface Walker {
   readonly sightings: Sighting[]
   /** The elements, route objects and calls that any walk has been through. */
   readonly visited: Set<unknown>
+  /** How many routes it is inside. */
+  readonly depth: number
   leadsToRoutes(file: string): boolean
   /** A list of route objects. */
   table(value: Value, place: Place, from: Site): void

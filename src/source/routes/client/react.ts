@@ -57,7 +57,10 @@ export class ReactWalker {
     const before = sightings.length
     this.render(type, element, { ...place, trail })
     const found = sightings.slice(before)
-    if (found.length === 0 && hasPath && name.endsWith('Route')) return this.walker.route(element, site, place)
+    const showsPage = viewOf(element)
+      ? name.includes('Route')
+      : name.endsWith('Route') && (props.has('children') || !(type instanceof Fn))
+    if (found.length === 0 && hasPath && showsPage) return this.walker.route(element, site, place)
     // A wrapper such as `<PrivateRoute>` declares the route, and the `<Route>` inside it only passes it on.
     for (const sighting of hasPath ? found.filter((each) => each.trail.length === trail.length + 1) : []) {
       sighting.site = site
@@ -82,7 +85,7 @@ export class ReactWalker {
         // A library's wrapper, such as `connect(…)(Page)`, adds props of its own.
         props.open = true
         each.args?.forEach(inner)
-      } else if (each instanceof Obj) inner(each.props.get('default') ?? viewOf(each))
+      } else if (each instanceof Obj) inner(each.props.get('default') ?? viewOf(each) ?? each.props.get('loader'))
     }
   }
 
@@ -90,8 +93,8 @@ export class ReactWalker {
     const { evaluator } = this.walker
     const { node } = component.site
     const isSame = (fn: Fn) => fn === component || (fn.site.node === node && !fn.wraps)
-    if (this.#rendering.some(([fn, depth]) => isSame(fn) && depth === place.trail.length)) return
-    this.#rendering.push([component, place.trail.length])
+    if (this.#rendering.some(([fn, depth]) => isSame(fn) && depth === this.walker.depth)) return
+    this.#rendering.push([component, this.walker.depth])
     const instance = isClass(node) && evaluator.construct(component, [props])
     const result = instance ? evaluator.call(evaluator.get(instance, 'render'), []) : evaluator.call(component, [props])
     for (const option of optionsOf(result)) {

@@ -30,6 +30,10 @@ export class RouteWalker implements Walker {
     readonly visited: Set<unknown>,
   ) {}
 
+  get depth(): number {
+    return this.#above.length
+  }
+
   table(value: Value, place: Place, from: Site): void {
     for (const route of flatten(this.evaluator, value)) {
       if (route instanceof Element) this.react.view(route, place)
@@ -87,7 +91,7 @@ export class RouteWalker implements Walker {
     const hasChildren = sightings.length > before || props.has('loadChildren')
     if (place.framework === 'react-router') {
       const given = new Unknown('props')
-      given.props.set('route', route)
+      if (!(route instanceof Element)) given.props.set('route', route)
       for (const each of [view, children instanceof Fn && children]) {
         if (Array.isArray(each)) this.react.view(each, inside)
         else this.react.render(each, given, inside)

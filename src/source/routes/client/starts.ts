@@ -45,6 +45,8 @@ export function startOf(evaluator: Evaluator, value: Obj, has: { react: boolean;
       under: args.length > 1 ? evaluator.force(args[0]) : undefined,
     }
   }
+  if (name === 'resetConfig' && evaluator.tree.hints(site.file).imports.includes('@angular/router'))
+    return tableStart(site, 'angular', args[0])
   if (!library?.startsWith('@angular/')) return
   if (name === 'provideRouter') return tableStart(site, 'angular', args[0])
   const isRootModule = name === 'NgModule' && evaluator.get(args[0], 'bootstrap')

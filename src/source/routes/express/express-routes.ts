@@ -5,6 +5,7 @@ import { flatten, isText, textOf, Unknown, type Fn, type Site, type Value } from
 import { MARKS } from '../../tree/hints.ts'
 import { packageOf } from '../../tree/packages.ts'
 import type { Candidates } from '../candidates.ts'
+import { middlewareMounts } from '../nuxt-config.ts'
 import { joinPaths, type Findings } from '../route.ts'
 import { argumentNames, chainOf, isApp, isGuard, isPath, isRouter, VERBS } from './calls.ts'
 import { viewsOf } from './views.ts'
@@ -24,7 +25,7 @@ export function expressRoutes(evaluator: Evaluator, candidates: Candidates, find
   )
   const files = candidates.used(MARKS.serverRoutes).filter((file) => servers.has(packageOf(tree, file)))
   const isHandler = (fn: Fn) => paramNames(fn).some((name) => /^_?(?:req|res|request|response)$/.test(name))
-  sweep(evaluator, files, (fn) => !isHandler(fn))
+  sweep(evaluator, files, (fn) => !isHandler(fn) && /app|server|rout|express/i.test(evaluator.textAt(fn.site)))
 
   const callsOn = new Map<Unknown, { call: Unknown; route?: Unknown }[]>()
   const mounted = new Set<Unknown>()
@@ -100,9 +101,10 @@ export function expressRoutes(evaluator: Evaluator, candidates: Candidates, find
     }
   }
 
+  const mounts = middlewareMounts(evaluator)
   const start = (router: Unknown) => {
     const { file } = router.site ?? callsOn.get(router)![0]!.call.site!
-    evaluator.attempt(file, () => visit(router, '', [], packageOf(tree, file), []))
+    evaluator.attempt(file, () => visit(router, mounts.get(file) ?? '', [], packageOf(tree, file), []))
   }
   const nodesOn = (router: Unknown) => callsOn.get(router)?.map(({ call }) => call.site!.node) ?? []
   const onMounted = new Set([...mounted].flatMap(nodesOn))
@@ -111,11 +113,10 @@ export function expressRoutes(evaluator: Evaluator, candidates: Candidates, find
     nodesOn(router).filter((node) => onMounted.has(node)).length > nodesOn(router).length / 2
   const loose = [...callsOn.keys()].filter((router) => !isCopy(router))
   const apps = loose.filter(isApp)
-  const hasApp = new Set(
-    evaluator.log
-      .filter((value) => value instanceof Unknown && isRouter(value) && isApp(value))
-      .map(({ site }) => packageOf(tree, site!.file)),
-  )
+  const made = evaluator.log.filter((value) => value instanceof Unknown && isRouter(value) && isApp(value))
+  // A file that could not be read to its end may mount any router.
+  const cutShort = files.filter((file) => tree.skipped.has(file) && /\bexpress\(/.test(tree.text(file)))
+  const hasApp = new Set([...made.map(({ site }) => site!.file), ...cutShort].map((file) => packageOf(tree, file)))
   apps.forEach(start)
   for (const router of loose) {
     if (isApp(router) || nodesOn(router).some((node) => reached.has(node))) continue

@@ -1,5 +1,5 @@
-import type { Evaluator } from '../eval/evaluator.ts'
-import { either, Fn, Obj, possible, Ref, textsOf, Unknown, type Value } from '../eval/values.ts'
+import type { Evaluator } from './evaluator.ts'
+import { either, Fn, Obj, possible, Ref, textsOf, Unknown, type Value } from './values.ts'
 import { scriptNamed } from '../tree/packages.ts'
 
 /** The objects behind a config, through wrappers such as `defineConfig(…)` and functions that return it. */
