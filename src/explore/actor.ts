@@ -5,7 +5,7 @@ import type { Browser } from './browser.ts'
 import { fieldsOf, usable, type Attempt, type ControlMove, type Move } from './move.ts'
 import type { Control, View } from './page/api.ts'
 import { isDoubtful, isRiskyControl } from './safety.ts'
-import { isToggle, isTyped, MADE_UP_SECRET, validValue } from './values.ts'
+import { editedValue, isFreeText, isToggle, isTyped, MADE_UP_SECRET, SAMPLE_TEXT, validValue } from './values.ts'
 import { MARK, SETTLE_MS, Watcher } from './watcher.ts'
 
 const LOAD_MS = 30_000
@@ -75,6 +75,8 @@ export class Actor {
       await this.watcher.watch(attempt)
     } finally {
       if (guard.mode === 'careful') guard.mode = 'usual'
+      // A yes that was not asked for must not answer a later question.
+      if (move.control && move.accepts) await optional(driver.answerDialog({ accept: false }))
     }
     this.view = attempt.views.at(-1)
     return { ...attempt, held: guard.take(), durationMs: performance.now() - began }
@@ -102,13 +104,15 @@ export class Actor {
     await this.browser.scout('begin')
     const { field, href, opensApart } = control
     if (opensApart) return this.#run(attempt, { verb: 'open', args: [href!] })
-    if (!field || isToggle(field)) return this.#on(attempt, control, (target) => ({ verb: 'click', args: [target] }))
+    if (move.accepts) await this.#run(attempt, { verb: 'dialog accept', args: [SAMPLE_TEXT] })
+    const verb = control.isDouble ? 'dblclick' : 'click'
+    if (!field || isToggle(field)) return this.#on(attempt, control, (target) => ({ verb, args: [target] }))
     const value = move.value ?? validValue(field, this.#stamp)
     attempt.sent.push({ control, value })
     const isFilled = await this.#on(attempt, control, (target) => stepFor(control, target, value))
-    if (!isFilled || !isTyped(field) || field.type === 'textarea') return
+    if (!isFilled || !isTyped(field) || (field.type === 'textarea' && !field.hearsKeys)) return
     attempt.filled = await this.browser.driver.activity(MARK)
-    await this.#run(attempt, { verb: 'press', args: ['Enter'] })
+    await this.#run(attempt, { verb: 'press', args: [field.type === 'textarea' ? 'End' : 'Enter'] })
   }
 
   /** Gives the button as it is afterwards. A choice can bring up more fields, so it looks again. */
@@ -144,12 +148,18 @@ export class Actor {
     const isWrong = wrong && (wrong.field ? wrong.field === control.key : isTyped(field))
     const keeps = field.value && field.valid && !fillsAll && !(isOurs && isTyped(field))
     const secret = isTyped(field) ? credentials?.[field.type === 'password' ? 'password' : 'user'] : undefined
-    const value = secret?.value ?? (isWrong ? wrong.value : keeps ? field.value : validValue(field, this.#stamp))
+    // A form that comes filled in may have nothing to do until something in it has changed.
+    const edits = keeps && !wrong && isFreeText(field) && !attempt.sent.some((each) => isFreeText(each.control.field!))
+    const own = edits ? editedValue(field) : field.value
+    const value = secret?.value ?? (isWrong ? wrong.value : keeps ? own : validValue(field, this.#stamp))
     const step = (target: string) => stepFor(control, target, value, secret)
     attempt.sent.push({ control, value })
     if (value !== field.value) {
-      this.#typed.set(control.key, value)
-      await this.#on(attempt, control, step, isTyped(field) ? 0 : undefined)
+      if (!edits) this.#typed.set(control.key, value)
+      const isFilled = await this.#on(attempt, control, step, isTyped(field) ? 0 : undefined)
+      // Filling presses no key.
+      if (isFilled && field.hearsKeys && !secret)
+        await this.#run(attempt, { verb: 'press', args: ['End'] }, undefined, 0)
     }
     // It is there from an earlier try, and the flow needs it all the same.
     else if (isOurs && value) attempt.steps.push(step((await this.browser.targetOf(control)).stable))

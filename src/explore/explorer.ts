@@ -107,6 +107,7 @@ export class Explorer {
     if (task.isRepeat) return
     const trial = report.addTrial(task, this.stepsOf(path), attempt, symptoms)
     this.suspects.remember(task, attempt, trial)
+    this.frontier.confirm(task, attempt.activity.notices)
     if (trial.effects.length > 0 && symptoms.length === 0 && !hasMoved(attempt)) this.frontier.repeat(task)
   }
 
@@ -132,10 +133,18 @@ export class Explorer {
     }
   }
 
-  /** Looks at each page again, as the moves so far have left it. */
+  /** Of each route, the first page and the newest, which may be of a record that a move has made. */
+  get #samples(): Set<string> {
+    const urls = [...this.#pages.keys()]
+    const lastOfEach = (all: string[]) => new Map(all.map((url) => [routeOf(url), url])).values()
+    const chosen = new Set([...lastOfEach(urls), ...lastOfEach(urls.toReversed())])
+    return new Set(urls.filter((url) => chosen.has(url)))
+  }
+
+  /** Looks at each route again, as the moves so far have left it. */
   async #revisit(wayTo = (url: string) => this.walker.wayTo(url)): Promise<boolean> {
     let isNew = false
-    for (const url of this.#pages.keys()) {
+    for (const url of this.#samples) {
       if (!this.#hasTime) break
       await this.#visit(wayTo(url))
       isNew = (await this.#drain()) || isNew

@@ -1,7 +1,7 @@
 import { originOf } from '../steps/describe.ts'
 import { fieldsOf, usable, type ControlMove, type Move } from './move.ts'
 import type { Control, View } from './page/api.ts'
-import { isRiskyControl, type Allowed } from './safety.ts'
+import { isRiskyControl, mayAccept, type Allowed } from './safety.ts'
 import { pageOf, routeOf } from './urls.ts'
 import { isSearch, isTyped, NO_MATCH, wrongValues } from './values.ts'
 
@@ -71,7 +71,7 @@ export class Frontier {
       this.#known.add(id).add(`${route} ${key}`)
       if (href && originOf(href) !== this.rules.origin) this.external.add(href)
       else if (isRiskyControl(control, fieldsOf(control, view), this.rules.allowed))
-        this.skipped.set(`${route} ${control.family}`, { url, control })
+        this.skipped.set(`${route} ${control.shape} ${control.name.split(' ')[0]}`, { url, control })
       else if (href !== view.url) {
         const alike = this.#count(href ? (href.includes('#') ? href : routeOf(href)) : `${route} ${control.family}`)
         if (
@@ -96,6 +96,7 @@ export class Frontier {
     if (
       isRepeat ||
       isExtra ||
+      move.accepts ||
       move.control.form ||
       move.control.href ||
       (move.control.field && move.control.field.type !== 'checkbox')
@@ -109,6 +110,16 @@ export class Frontier {
       isRepeat: true,
       state: 'waiting',
     })
+  }
+
+  /** A question is first answered with no, which shows what it asks. */
+  confirm(task: Task, notices: string[]): void {
+    const { move } = task
+    const question = notices
+      .map((notice) => /^(?:confirm|prompt)\b(.*) dismissed/s.exec(notice)?.[1])
+      .find((each) => each !== undefined)
+    if (question !== undefined && !move.accepts && !move.wrong && mayAccept(move.control, question, this.rules.allowed))
+      this.tasks.push({ ...task, move: { ...move, accepts: true }, state: 'waiting' })
   }
 
   get waiting(): Task[] {

@@ -31,6 +31,8 @@ export type Move =
       /** For a select, the option. */
       value?: string
       wrong?: Wrong
+      /** Says yes to the `confirm` or `prompt` that the control opens. */
+      accepts?: boolean
       /** Types anew into every field of the page first. */
       fillsAll?: boolean
       credentials?: Credentials
@@ -80,6 +82,7 @@ export function usable(view: View | undefined, { key, kind, href }: Control, eve
 
 export function describeMove(move: Move): string {
   if (!move.control) return 'load'
-  const { control, wrong, value } = move
+  const { control, wrong, value, accepts } = move
+  if (accepts) return `${control.label}, confirmed`
   return control.label + (wrong ? ` with ${wrong.what}` : value ? ` set to ${JSON.stringify(value)}` : '')
 }

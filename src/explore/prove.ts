@@ -1,9 +1,11 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import type { Step } from '../steps/step.ts'
 import type { Task } from './frontier.ts'
 import { effectsOf } from './judge/effects.ts'
 import { judge } from './judge/judge.ts'
-import { SINCE_START, step, type Setting, type Symptom } from './judge/symptom.ts'
+import { expectChange, SINCE_START, step, type Setting, type Symptom } from './judge/symptom.ts'
 import { usable, type Attempt, type Move } from './move.ts'
+import type { Control } from './page/api.ts'
 import { pageOf, routeOf } from './urls.ts'
 import type { Walker } from './walker.ts'
 
@@ -15,7 +17,22 @@ const NEEDS_STATE =
   /^\W*(?:clear|reset|undo|redo|prev|back|next|first|last|cancel|close|stop|pause|dismiss|collapse|all\b|decre|less|zoom|move)|^[-−–‹›«»<>←→↑↓]$/i
 /** A framework changes nothing on the page when the state comes out the same. */
 const MAY_CHANGE_NOTHING = /^(?:(?:expand|mark|select|show) all|sort|apply|refresh)/i
-const STATE = 'location.href + document.body.innerHTML + JSON.stringify(localStorage)'
+/** In a dialog, there is always something to close. */
+const CLOSES_DIALOG = /^\W*(?:cancel|close|dismiss)\b/i
+const PAGE_NUMBER = /\bpage (\d+) ?(?:of|\/) ?(\d+)/i
+/** Long enough for a clock on the page to tick. */
+const TICK_MS = 1100
+
+/** Whether a control that does nothing may have nothing to do. */
+function mayBeIdle({ name, handler, form, context }: Control, lines: string[]): boolean {
+  if (/\btop\b/i.test(name)) return true
+  const [, page, pages] = PAGE_NUMBER.exec(lines.join('\n')) ?? []
+  if (form || (context && CLOSES_DIALOG.test(name)) || (/^next\b/i.test(name) && Number(page) < Number(pages)))
+    return false
+  return handler === 'own'
+    ? NEEDS_STATE.test(name) || MAY_CHANGE_NOTHING.test(name)
+    : handler === 'above' && NEEDS_STATE.test(name)
+}
 
 /** A fault as it was first seen, with the ways that may lead to it again, shortest first. */
 export interface Suspect {
@@ -36,7 +53,9 @@ export function flowOf({ symptom, attempts }: Proof): Step[] {
   const steps = attempts.flatMap((attempt) => attempt.steps)
   if (symptom.checks.some(({ flags }) => flags?.since))
     steps.splice(-attempts.at(-1)!.steps.length, 0, step('mark', SINCE_START.since))
-  return [...steps.slice(0, -1), ...(symptom.setup ?? []), ...steps.slice(-1), ...symptom.checks]
+  // The Enter that follows a search belongs to it.
+  const last = steps.findLastIndex(({ verb }) => verb !== 'press')
+  return [...steps.toSpliced(last, 0, ...(symptom.setup ?? [])), ...symptom.checks]
 }
 
 /** Repeats what was seen in a browser that has forgotten all else, to find the fewest moves that show it. */
@@ -107,13 +126,14 @@ export class Prover {
   }
 
   /** A control is dead if it does nothing on a fresh page, with the fields filled, and after each of its neighbours. */
-  async proveDead({ path, chain, move, url }: Task, neighbours: Move[]): Promise<Proof | undefined> {
+  async proveDead({ path, chain, move, url }: Task, neighbours: Move[], lines: string[]): Promise<Proof | undefined> {
     const { walker } = this
+    if (mayBeIdle(move.control, lines)) return undefined
     const isSilent = (attempt: Attempt) => !attempt.failure && effectsOf(attempt, this.setting.origin).length === 0
     const attempts = (await this.#replay([[...path, move]])) ?? (await this.#replay([[...chain, move]]))
     if (!attempts || !isSilent(attempts.at(-1)!)) return undefined
     const now = () => usable(walker.actor.view, move.control)
-    const { handler, name, key, form, href } = now() ?? move.control
+    const { handler, key, form, href } = now() ?? move.control
     const mayAct = handler === 'own' || handler === 'above'
     let isActive = !!now()?.active
     if (
@@ -129,8 +149,7 @@ export class Prover {
       isActive &&= !!now()?.active
       if (now() && !isSilent(await walker.make(move))) return undefined
     }
-    const isIdle = (mayAct && NEEDS_STATE.test(name)) || (handler === 'own' && MAY_CHANGE_NOTHING.test(name))
-    if (isActive || /\btop\b/i.test(name) || (isIdle && !form)) return undefined
+    if (isActive) return undefined
     const what = form
       ? 'sending the filled form'
       : href
@@ -141,10 +160,16 @@ export class Prover {
       kind: 'dead-control',
       signature: `dead ${routeOf(url)} ${key.replace(/ \d+$/, '')}`,
       evidence: `${what} does nothing (no request, navigation or change on the page)${form ? '' : why}`,
-      setup: [step('eval', `window.stateBefore = ${STATE}, true`)],
-      checks: [step('expect eval', `window.stateBefore !== ${STATE}`)],
+      ...expectChange(await this.#ticks()),
     }
     return { symptom, attempts }
+  }
+
+  /** Whether the page's text changes by itself. */
+  async #ticks(): Promise<boolean> {
+    const { browser, view } = this.walker.actor
+    await sleep(TICK_MS, undefined, { signal: browser.options.signal })
+    return (await browser.look())?.lines.join() !== view?.lines.join()
   }
 
   /** A control is covered if nothing that could be closed lies over it on a fresh page. */

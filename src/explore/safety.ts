@@ -17,6 +17,8 @@ const DESTRUCTIVE =
 /** These may only open the next page, or may be the last step. */
 const DOUBTFUL = /\b(?:check ?out|upgrade|deploy|discard|reset|clear|empty|restart|disconnect)\b|^[×✕✖x]$/
 
+const FINAL = /\b(?:undone|undo|permanent\w*|irreversible|forever|lose|lost)\b/
+
 const wordsOf = (text: string) =>
   text
     .replace(/([a-z])([A-Z])/g, '$1 $2')
@@ -52,3 +54,10 @@ export function isRiskyControl(control: Control, fields: Control[], allowed: All
 /** Such a control is used, but what it would change on the server is held back. */
 export const isDoubtful = ({ name, kind }: Control, allowed: Allowed) =>
   !allowed.destructive && kind !== 'field' && DOUBTFUL.test(wordsOf(name))
+
+/** Whether to say yes to the question that a control asked. What asks first is often final, so any doubt means no. */
+export function mayAccept(control: Control, question: string, allowed: Allowed): boolean {
+  const words = wordsOf(`${control.name} ${question}`)
+  const isHarmless = /\p{L}{2}/u.test(control.name) && !DOUBTFUL.test(words) && !FINAL.test(words)
+  return !isRisky(question, allowed) && (allowed.destructive || isHarmless)
+}

@@ -12,6 +12,8 @@ const CHANGES = /\b(?:add|create|save|new|star|like|favou?rite|follow|book|selec
 interface Done {
   task: Task
   trial: Trial
+  /** The page's text before the move, kept when the move did nothing. */
+  lines: string[]
   /** How likely it is to have changed what other pages show. */
   weight: number
 }
@@ -47,7 +49,7 @@ export class Suspects {
     const weight = isChange
       ? 2 * Number(CHANGES.test(control.name)) + Number(writes || stores) + Number(!!control.form)
       : 0
-    this.#done.push({ task, trial, weight })
+    this.#done.push({ task, trial, weight, lines: (trial.effects.length === 0 && attempt.before?.lines) || [] })
   }
 
   /** `way` is the steps of `path` before its last move. */
@@ -91,7 +93,7 @@ export class Suspects {
         trial.effects.length === 0 && trial.verdict !== 'failed' && !move.wrong && mustAct(move),
     )
     const judged = new Set<string>()
-    for (const { task, trial } of silent) {
+    for (const { task, trial, lines } of silent) {
       const { family, shape } = task.move.control
       const id = `${routeOf(task.url)} ${family}`
       if (judged.has(id) || !hasTime()) continue
@@ -105,6 +107,7 @@ export class Suspects {
       const proof = await prover.proveDead(
         task,
         others.sort((a, b) => nearness(b) - nearness(a)).map((done) => done.task.move),
+        lines,
       )
       if (proof) [trial.verdict] = ['failed', report.addFinding(proof, true)]
       progress()

@@ -13,12 +13,17 @@ export interface Wrong {
 /** What a password field holds is redacted, so a flow refers to it by a variable. */
 export const MADE_UP_SECRET = { value: 'Made-up-Pa55!', variable: 'CYSCOPE_NEW_PASSWORD' }
 
+export const SAMPLE_TEXT = 'Sample text'
+
 export const isEmail = ({ type, words }: Field) =>
   type === 'email' || (type === 'text' && /\be-?mail\b/.test(words) && !/user|subject|\bor\b|search/.test(words))
 const isAmount = ({ type, words }: Field) =>
   /^(?:number|text)$/.test(type) && /\b(?:qty|quantity|age|price|guests|seats|tickets|people)\b/.test(words)
 export const isSearch = ({ type, words }: Field) =>
   /^(?:search|text)$/.test(type) && /search|query|filter|\bq\b/.test(`${type} ${words}`)
+/** A search, sort or filter, which acts as soon as it changes unless a button says otherwise. */
+export const actsAlone = (field: Field) =>
+  isSearch(field) || (field.type === 'select' && /\b(?:sort|order by|filter)/.test(field.words))
 /** It finds nothing, and is no regular expression. */
 export const NO_MATCH = 'zq(x'
 export const isToggle = ({ type }: Field) => type === 'checkbox' || type === 'radio'
@@ -27,6 +32,22 @@ export const isTyped = ({ type }: Field) => !/^(?:select|checkbox|radio|range|co
 /** For fields whose right values only the app knows. */
 export const isLookup = ({ words }: Field) =>
   /code|coupon|promo|voucher|token|\bid\b|number|search|query|\bq\b|user|password|sku|ref|key|look ?up/.test(words)
+
+/** Words that a person may change at will. Nobody logs in with them, and they follow no format. */
+export const isFreeText = ({ type, words, rules }: Field) =>
+  /^(?:text|textarea)$/.test(type) &&
+  !rules.pattern &&
+  /\b(?:name|nickname|title|bio|about|description|notes?|company|city)\b/.test(words) &&
+  !/user|login|e-?mail|host|file|domain|search|slug/.test(words)
+
+const EDIT = ' edited'
+const MAX_EDITED = 200
+
+/** The value with a word added, or without the one that an earlier try added, so that none of it is lost. */
+export function editedValue({ value, rules }: Field): string {
+  if (value.endsWith(EDIT)) return value.slice(0, -EDIT.length)
+  return value.length + EDIT.length > Number(rules.maxlength ?? MAX_EDITED) ? value : value + EDIT
+}
 
 const BY_WORDS: [RegExp, string][] = [
   [/phone|\btel\b|mobile/, '2025550123'],
@@ -96,7 +117,7 @@ function textFor(field: Field, stamp: string): string {
   if (type === 'password' || isSensitiveName(words)) return MADE_UP_SECRET.value
   if (/user ?name|login|handle/.test(words)) return `casey${stamp}`
   if (type === 'textarea') return 'A short note that was written to try this form out.'
-  return BY_WORDS.find(([pattern]) => pattern.test(`${words} ${type}`))?.[1] ?? 'Sample text'
+  return BY_WORDS.find(([pattern]) => pattern.test(`${words} ${type}`))?.[1] ?? SAMPLE_TEXT
 }
 
 /** A value that the field's type, rules and name allow. `stamp` keeps an account from being taken already. */
@@ -128,6 +149,7 @@ function wrongsOf({ key, name, label, field }: Control, isChecked: boolean): Wro
   if (type === 'number' && rules.min)
     add(true, true, `${Number(rules.min) - 5}`, `${Number(rules.min) - 5}, below its minimum of ${rules.min}`)
   else add(isAmount(field!), false, '-5', '-5')
+  add(type === 'text' && isAmount(field!), !!rules.pattern, 'many', '"many"')
   add(
     type === 'number' && rules.max,
     true,

@@ -3,7 +3,7 @@ import { clip } from '../../store/timeline/text.ts'
 import { without } from '../../trace/multiset.ts'
 import type { Attempt } from '../move.ts'
 import { pathOf, routeOf } from '../urls.ts'
-import { isEmail } from '../values.ts'
+import { isEmail, isFreeText } from '../values.ts'
 import { addedLines, hasMoved, step, wasHeld, type Setting, type Symptom } from './symptom.ts'
 
 const COMPLAINS =
@@ -58,7 +58,7 @@ function acceptsInvalid(attempt: Attempt, { origin }: Setting): Symptom | undefi
   const echo =
     move.wrong.value.length > 1 ? addedLines(attempt).find((line) => line.includes(move.wrong!.value)) : undefined
   // The app may have put the value right, as by raising a quantity to 1.
-  const isCorrected = /^-?\d/.test(move.wrong.value) && !echo && !write?.sent?.includes(move.wrong.value)
+  const isCorrected = /^-?\d|^many$/.test(move.wrong.value) && !echo && !write?.sent?.includes(move.wrong.value)
   const isTaken = success || (write && (write.status === 201 || isGone || echo)) || (echo && isCleared)
   if (!isTaken || isCorrected) return
   const shown = success ?? echo
@@ -123,7 +123,37 @@ function rejectsValid(attempt: Attempt): Symptom | undefined {
   }
 }
 
+/** The app says that an edit is saved, reads the record again, and shows the old value. */
+function losesChange(attempt: Attempt): Symptom | undefined {
+  const { move, sent, views, before, activity } = attempt
+  const view = views.at(-1)!
+  const success = successLine(attempt)
+  if (!move.control || move.wrong || !/\b(?:saved|updated)\b/i.test(success ?? '')) return
+  const calls = activity.requests.filter(({ kind }) => /fetch|xhr|document/.test(kind))
+  const write = calls.findIndex(({ method, failed }) => method !== 'GET' && !failed)
+  const isReadAgain =
+    view.documentId !== before!.documentId || calls.slice(write).some(({ method }) => method === 'GET')
+  if (write < 0 || !isReadAgain || routeOf(view.url) !== routeOf(before!.url)) return
+  const lost = sent.find(
+    ({ control: { key, field }, value }) =>
+      field!.value &&
+      value !== field!.value &&
+      isFreeText(field!) &&
+      view.controls.find((each) => each.key === key)?.field?.value === field!.value &&
+      !addedLines(attempt).some((line) => line.includes(value)),
+  )
+  const target = lost && attempt.steps.find(({ verb, args }) => verb === 'fill' && args[1] === lost.value)?.args[0]
+  if (!target) return
+  return {
+    kind: 'lost-change',
+    signature: `loses ${routeOf(view.url)} ${move.control.key}`,
+    evidence: `the page says ${JSON.stringify(clip(success!, 80))}, and ${lost.control.label} is back at ${JSON.stringify(clip(lost.control.field!.value, 60))}`,
+    checks: [step('expect value', target, lost.value)],
+    needsProof: true,
+  }
+}
+
 export function formSymptoms(attempt: Attempt, setting: Setting): Symptom[] {
   if (!attempt.move.control?.form || attempt.failure || attempt.views.length === 0 || wasHeld(attempt)) return []
-  return [acceptsInvalid(attempt, setting) ?? rejectsValid(attempt) ?? []].flat()
+  return [acceptsInvalid(attempt, setting) ?? rejectsValid(attempt) ?? losesChange(attempt) ?? []].flat()
 }

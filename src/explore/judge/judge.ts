@@ -1,6 +1,7 @@
 import { errorSymptoms } from './errors.ts'
 import type { Attempt } from '../move.ts'
 import { pathOf, routeOf } from '../urls.ts'
+import { fieldSymptoms } from './fields.ts'
 import { formSymptoms } from './forms.ts'
 import { isRoutine, refusalsIn, requestSymptoms } from './requests.ts'
 import { screenSymptoms } from './screen.ts'
@@ -8,7 +9,15 @@ import { step, type Kind, type Setting, type Symptom } from './symptom.ts'
 
 /** What follows from a fault of each kind, and so is told with it and not as a fault of its own. */
 const FOLLOWS: Partial<Record<Kind, Kind[]>> = {
-  'failed-request': ['console-error', 'rejection', 'endless-spinner', 'blank-page', 'error-page', 'rejects-valid'],
+  'failed-request': [
+    'console-error',
+    'rejection',
+    'endless-spinner',
+    'blank-page',
+    'error-page',
+    'rejects-valid',
+    'lost-change',
+  ],
   'hanging-request': ['endless-spinner', 'blank-page'],
   'broken-resource': ['console-error', 'endless-spinner', 'blank-page'],
   exception: ['console-error', 'endless-spinner', 'blank-page', 'error-page'],
@@ -67,6 +76,7 @@ export function judge(attempt: Attempt, setting: Setting): Symptom[] {
     ...errorSymptoms(attempt, setting),
     ...screenSymptoms(attempt, wasRefused),
     ...formSymptoms(attempt, setting),
+    ...fieldSymptoms(attempt, setting),
   ]
   const causes: Symptom[] = []
   for (const symptom of all) {

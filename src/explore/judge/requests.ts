@@ -6,12 +6,14 @@ import { without } from '../../trace/multiset.ts'
 import type { Attempt } from '../move.ts'
 import { isOwn, NOISE, pathOf, routeOf } from '../urls.ts'
 import { isLookup } from '../values.ts'
-import { SINCE_START, step, withoutNumbers, type Kind, type Setting, type Symptom } from './symptom.ts'
+import { hasMoved, SINCE_START, step, withoutNumbers, type Kind, type Setting, type Symptom } from './symptom.ts'
 
 /** What a browser asks for by itself. */
 const UNASKED = /favicon|apple-touch-icon|\.map$|\/\.well-known\//
 const ASKS_WHO = /\b(?:me|session|user|auth|profile|whoami|account|token|admin)\b/i
 const SAYS_LOG_IN = /\b(?:log|sign) ?in\b|unauthori[sz]ed|not allowed|permission|access denied|admins? only/i
+/** Calls that use POST, and store nothing that the person made. */
+const READS = /graphql|search|query|filter|valid|check|preview|\b(?:logs?|events?|metrics|stats)\b/i
 
 /** Values that look right were refused, and the person is told nothing, or nothing about the values. */
 function isUnexplained({ answer = '', kind }: RequestSummary, { move, views, untouched, activity }: Attempt): boolean {
@@ -64,8 +66,9 @@ export const refusalsIn = (attempt: Attempt, setting: Setting) =>
 export const isRoutine = ({ url, method, kind }: RequestSummary) =>
   kind === 'ping' || NOISE.test(url) || (method === 'GET' && ASKS_WHO.test(pathOf(url)))
 
-function kindOf({ kind, error, status = 0, method }: RequestSummary, { move }: Attempt): Kind {
+function kindOf({ kind, error, status = 0, method, url }: RequestSummary, { move, views }: Attempt): Kind {
   if (error?.includes('TOO_MANY_REDIRECTS')) return 'redirect-loop'
+  if (kind === 'document' && views.some(({ frames }) => frames.includes(url))) return 'broken-resource'
   if (kind === 'document') return move.control && method === 'GET' && status < 500 ? 'broken-link' : 'failed-request'
   return kind === 'image'
     ? 'broken-image'
@@ -77,6 +80,40 @@ function kindOf({ kind, error, status = 0, method }: RequestSummary, { move }: A
 const signatureOf = ({ method, url, kind }: RequestSummary) =>
   `${method} ${/fetch|xhr/.test(kind) ? routeOf(url) : pathOf(url).split('?')[0]}`
 
+/** One click that stores the same thing twice. A retry follows a failure, and a page that loads may ask twice in development. */
+function repeatedWrite(attempt: Attempt, origin: string): Symptom[] {
+  const { move, prompt } = attempt
+  if (!move.control?.form && (move.control?.kind !== 'button' || hasMoved(attempt))) return []
+  const keyOf = ({ method, url, sent }: RequestSummary) => `${method} ${url} ${sent}`
+  const early = attempt.filled?.requests.map(keyOf) ?? []
+  const writes = prompt.requests.filter(
+    (request) =>
+      isApiCall(request) &&
+      request.method === 'POST' &&
+      isOwn(request.url, origin) &&
+      !isRoutine(request) &&
+      !READS.test(pathOf(request.url)) &&
+      !early.includes(keyOf(request)) &&
+      !request.failed &&
+      (request.status === 201 || (request.status && attempt.sent.some(({ value }) => value && request.sent))),
+  )
+  const twice = writes.find((request, index) => writes.slice(0, index).some((each) => keyOf(each) === keyOf(request)))
+  if (!twice) return []
+  // The page's own list of its requests does not tell their methods apart.
+  const count = prompt.requests.filter(({ url }) => url === twice.url).length
+  const calls = `performance.getEntriesByName(new URL(${JSON.stringify(twice.url.replace(`${origin}/`, '/'))}, location).href)`
+  return [
+    {
+      kind: 'repeated-request',
+      signature: `${signatureOf(twice)} repeats`,
+      evidence: `one click sent ${requestLine(twice, origin)} more than once, with the same data`,
+      setup: [step('eval', 'performance.clearResourceTimings()')],
+      checks: [step('expect eval', `${calls}.length < ${count}`)],
+      needsProof: true,
+    },
+  ]
+}
+
 export function requestSymptoms(attempt: Attempt, setting: Setting): Symptom[] {
   const { activity, prompt, move, waitedMs, views } = attempt
   const { origin } = setting
@@ -86,9 +123,11 @@ export function requestSymptoms(attempt: Attempt, setting: Setting): Symptom[] {
     ...step('expect net', pathOf(url).split('?')[0]!, ...(status ? [status] : [])),
     flags: { method },
   })
-  setting.isNoisy ||= failed.length > faulty.length
-  function expectNoFailure({ url, status }: RequestSummary) {
-    if (!status || (failed.length === 1 && !setting.isNoisy)) return step('verify')
+  // What our own values or the guard brought about does not come back in another flow.
+  const isUnprovoked = attempt.sent.length === 0 && attempt.held.length === 0 && (move.control || !move.guessed)
+  if (isUnprovoked && failed.length > faulty.length) setting.isNoisy = true
+  function expectNoFailure({ url, status, error }: RequestSummary) {
+    if (!status || error || (failed.length === 1 && !setting.isNoisy)) return step('verify')
     const isIt = `name.includes(${JSON.stringify(pathOf(url).split('?')[0])}) && responseStatus >= 400`
     return step('expect eval', `!performance.getEntries().some(({ name, responseStatus }) => ${isIt})`)
   }
@@ -112,6 +151,7 @@ export function requestSymptoms(attempt: Attempt, setting: Setting): Symptom[] {
       checks: [isEarly ? { ...check, flags: { ...check.flags, ...SINCE_START } } : check],
     }
   })
+  symptoms.push(...repeatedWrite(attempt, origin))
   // What a page asks for as it loads, and shows no sign of waiting for, may be a long poll.
   const screen = views.at(-1)?.screen
   const isAwaited =

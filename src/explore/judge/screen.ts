@@ -1,16 +1,28 @@
+import { isApiCall } from '../../steps/describe.ts'
+import { CRASH } from '../crash-words.ts'
 import type { Attempt } from '../move.ts'
 import type { Sighting } from '../page/api.ts'
 import { pathOf, routeOf } from '../urls.ts'
-import { hasMoved, step, wasHeld, withoutNumbers, type Symptom } from './symptom.ts'
+import { addedLines, hasMoved, step, wasHeld, withoutNumbers, type Symptom } from './symptom.ts'
 
 const quoted = ({ text, where }: Sighting) => (text ? `${JSON.stringify(text)} in ${where}` : where)
+
+/** A server may answer 200 with an error, which the page then passes on in plain text. */
+function apologyOf(attempt: Attempt): string | undefined {
+  const { move, activity, views, before } = attempt
+  const isAnswer = move.control && views.at(-1)!.documentId === before?.documentId && !hasMoved(attempt)
+  const added = isAnswer && activity.requests.some(isApiCall) ? addedLines(attempt) : []
+  // More lines than a message has are content, such as a log.
+  return added.length <= 2 ? added.find((line) => line.length < 120 && CRASH.test(line)) : undefined
+}
 
 /** What a person would see is wrong. `wasRefused` when a request failed through no fault of the app's. */
 export function screenSymptoms(attempt: Attempt, wasRefused: boolean): Symptom[] {
   const { views, before, move, waitedMs, sent } = attempt
   const view = views.at(-1)
   if (!view?.isHtml || wasHeld(attempt)) return []
-  const { spinner, blank, notFound, crash, brokenImages, lostFragment } = view.screen
+  const { spinner, blank, notFound, brokenImages, lostFragment } = view.screen
+  const crash = view.screen.crash ?? apologyOf(attempt)
   const route = routeOf(view.url)
   const isGuess = !move.control && move.guessed
   const symptoms: Symptom[] = []

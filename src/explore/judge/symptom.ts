@@ -9,6 +9,7 @@ export type Kind =
   | 'console-error'
   | 'failed-request'
   | 'hanging-request'
+  | 'repeated-request'
   | 'broken-link'
   | 'broken-anchor'
   | 'broken-image'
@@ -23,6 +24,7 @@ export type Kind =
   | 'covered-control'
   | 'accepts-invalid'
   | 'rejects-valid'
+  | 'lost-change'
 
 export interface Symptom {
   kind: Kind
@@ -47,6 +49,15 @@ export interface Setting {
 }
 
 export const step = (verb: string, ...args: string[]): Step => ({ verb, args })
+
+/** Steps that fail unless the flow's last action changes something. On a page that `ticks`, numbers do not count. */
+export function expectChange(ticks: boolean): Pick<Symptom, 'setup' | 'checks'> {
+  const state = `location.href + document.body.outerHTML${ticks ? ".replace(/[0-9]+/g, '')" : ''} + JSON.stringify(localStorage)`
+  return {
+    setup: [step('eval', `window.stateBefore = ${state}, true`)],
+    checks: [step('expect eval', `window.stateBefore !== ${state}`)],
+  }
+}
 
 /** For a check of what happened before the last step. The flow sets the mark. */
 export const SINCE_START = { since: 'start' }

@@ -14,6 +14,9 @@ export interface Field {
   rules: Partial<Record<'min' | 'max' | 'step' | 'minlength' | 'maxlength' | 'pattern', string>>
   /** The labels of a select's options that can be chosen. */
   options?: string[]
+  /** It is in no form, and no script listens to it. */
+  unheard: boolean
+  hearsKeys: boolean
   /** A radio's group. */
   group?: string
 }
@@ -46,6 +49,8 @@ export interface Control {
   /** Marked as the current tab, page or choice. */
   active: boolean
   opensMenu: boolean
+  /** It listens for a double click, and not for a single one. */
+  isDouble: boolean
   /** `layer` is a dialog, menu or banner with controls of its own. `bare` has none. */
   covered?: 'layer' | 'bare'
   handler: 'own' | 'empty' | 'above' | 'none'
@@ -85,6 +90,8 @@ export interface View {
   controls: Control[]
   /** The links of menus that are closed, some of which open only under the pointer. */
   menuLinks: string[]
+  /** The URLs of its frames. */
+  frames: string[]
   lines: string[]
   screen: Screen
   /** What the page did since `begin`, such as `changed the page` or `copied`. */

@@ -5,7 +5,7 @@ import { elementLabel, TEST_ATTRIBUTES } from '../../trace/dom/label.ts'
 import type { Control } from './api.ts'
 import { coverFinder, DIALOGS } from './cover.ts'
 import { fieldOf, joinForms } from './forms.ts'
-import { handlerOf, hasHandler } from './handlers.ts'
+import { handlerOf, hasHandler, listensTo } from './handlers.ts'
 
 const MAX_ELEMENTS = 20_000
 const MAX_CONTROLS = 1000
@@ -95,6 +95,7 @@ function describe(element: Element, kind: Control['kind'], shape: string): Omit<
     disabled: !!element.closest(':disabled,[aria-disabled=true],.disabled,[inert]'),
     active: element.matches(ACTIVE),
     opensMenu: element.matches('[aria-haspopup],[aria-expanded],[class*=dropdown],[class*=menu],[id*=menu]'),
+    isDouble: kind === 'other' && listensTo(element, 'dblclick') && !listensTo(element, 'click'),
     handler: handlerOf(element),
     field: kind === 'field' ? fieldOf(element, name) : undefined,
   }

@@ -35,6 +35,7 @@ function createScout(): Scout {
       timers: clock.pending,
       controls: findControls(),
       menuLinks: findMenuLinks(),
+      frames: [...document.querySelectorAll('iframe')].map(({ src }) => src),
       lines: visibleLines(document)
         .slice(0, MAX_LINES)
         .map((line) => line.slice(0, 500)),

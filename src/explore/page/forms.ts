@@ -1,5 +1,6 @@
-import { isSearch } from '../values.ts'
+import { actsAlone } from '../values.ts'
 import type { Control, Field } from './api.ts'
+import { hasHandler, isWatched, listensTo } from './handlers.ts'
 
 const RULES = ['min', 'max', 'step', 'minlength', 'maxlength', 'pattern'] as const
 /** How far above a field its button is looked for, where there is no `<form>`. */
@@ -34,6 +35,8 @@ export function fieldOf(element: Element, name: string): Field {
         .filter((option) => option.value && !option.matches(':disabled'))
         .slice(0, 20)
         .map((option) => option.label.trim()),
+    unheard: !input.form && !isWatched(element) && !hasHandler(element),
+    hearsKeys: type !== 'select' && !isToggle && listensTo(element, 'keydown', 'keyup'),
     group: input.type === 'radio' ? input.name : undefined,
   }
 }
@@ -69,9 +72,8 @@ export function joinForms(controls: Map<Element, Control>): void {
       )
       if (outer.matches('li,tr,main,section,dialog,header,nav,body')) break
     }
-    // A search box that stands near a button acts by itself, unless the button says otherwise.
-    if (!form && isSearch(control.field))
-      found = found.filter(([, { name }]) => /search|find|\bgo\b|filter|apply/i.test(name))
+    if (!form && actsAlone(control.field))
+      found = found.filter(([, { name }]) => /search|find|\bgo\b|filter|sort|apply/i.test(name))
     for (const [button, sender] of form ? found : found.slice(0, 1)) {
       const checked = !!form && submits(button) && !form.noValidate && !(button as HTMLButtonElement).formNoValidate
       ;(sender.form ??= { fields: [], checked }).fields.push(control.key)

@@ -2,30 +2,49 @@ import type { Control } from './api.ts'
 import { spy } from './spy.ts'
 
 const PRESSES = ['click', 'mousedown', 'mouseup', 'pointerdown', 'pointerup', 'dblclick']
+const HOVERS = ['mouseenter', 'mouseover']
+const EDITS = ['change', 'input', 'keydown', 'keyup', 'keypress', 'search', 'blur', 'focusout', 'submit']
+const KEPT = new Set([...PRESSES, ...HOVERS, ...EDITS])
 /** A body with nothing in it but comments, logging or `preventDefault`. */
 const IDLE =
   /\/\*.*?\*\/|\/\/[^\n]*|console\.\w+\([^)]*\)|\w+\.(?:preventDefault|stopPropagation)\(\)|return false|[\s;{}]/gs
 
-const listeners = new WeakMap<object, unknown[]>()
+/** By target and event, the last few that were added. */
+const listeners = new WeakMap<object, Record<string, unknown[]>>()
 
 export function watchHandlers(): void {
   spy(EventTarget.prototype, 'addEventListener', (self, [type, listener]) => {
+    if (!KEPT.has(type as string)) return
     const target = (self ?? window) as object
-    if (PRESSES.includes(type as string)) listeners.set(target, [...(listeners.get(target) ?? []), listener].slice(-5))
+    const known = listeners.get(target) ?? {}
+    listeners.set(target, { ...known, [type as string]: [...(known[type as string] ?? []), listener].slice(-5) })
   })
 }
 
-/** React keeps an element's handlers in its props, and gives `onclick` an empty function. */
-function handlersOf(target: object): unknown[] {
-  const propsKey = Object.keys(target).find((key) => key.startsWith('__reactProps'))
-  const props = propsKey ? Reflect.get(target, propsKey) : undefined
-  const own = props
-    ? [props.onClick, props.onMouseDown, props.onPointerDown, props.onDoubleClick]
-    : ['onclick', 'ondblclick', 'onmousedown', '__click', '$$click'].map((name) => Reflect.get(target, name))
-  return [...own, ...(listeners.get(target) ?? [])].filter(Boolean)
+function* ancestorsOf(element: Element): Generator<Node> {
+  for (let node: Node | null = element; (node = node.parentNode ?? (node as ShadowRoot).host ?? null);) yield node
 }
 
-export const hasHandler = (element: Element) => handlersOf(element).length > 0
+/** React keeps an element's handlers in its props, and gives `onclick` an empty function. Svelte and Solid use properties. */
+function handlersOf(target: object, types: string[]): unknown[] {
+  const propsKey = Object.keys(target).find((key) => key.startsWith('__reactProps'))
+  const props = propsKey && Object.entries(Reflect.get(target, propsKey) ?? {})
+  const own = props
+    ? props.flatMap(([name, value]) =>
+        types.some((type) => name.toLowerCase().replace('double', 'dbl') === `on${type}`) ? [value] : [],
+      )
+    : types.flatMap((type) => ['on', '__', '$$'].map((prefix) => Reflect.get(target, prefix + type)))
+  return [...own, ...types.flatMap((type) => listeners.get(target)?.[type] ?? [])].filter(Boolean)
+}
+
+export const listensTo = (target: object, ...types: string[]) => handlersOf(target, types).length > 0
+
+/** The pointer passes over an element on its way to a click. */
+export const hasHandler = (element: Element) => listensTo(element, ...PRESSES, ...HOVERS)
+
+/** Whether any script learns of a change to that field. A framework's root listens for all of them. */
+export const isWatched = (field: Element) =>
+  [field, ...ancestorsOf(field), window].some((each) => listensTo(each, ...EDITS))
 
 const isEmpty = (handler: unknown) =>
   typeof handler === 'function' &&
@@ -34,11 +53,9 @@ const isEmpty = (handler: unknown) =>
     .replace(IDLE, '')
 
 export function handlerOf(element: Element): Control['handler'] {
-  const own = handlersOf(element)
+  const own = handlersOf(element, PRESSES)
   if (own.length > 0) return own.every(isEmpty) ? 'empty' : 'own'
   // React's root listens for everything, and calls only what is in the props.
   const isReactRoot = (node: object) => Object.keys(node).some((key) => key.startsWith('_reactListening'))
-  for (let node: Node | null = element; (node = node.parentNode ?? (node as ShadowRoot).host ?? null);)
-    if (!isReactRoot(node) && handlersOf(node).length > 0) return 'above'
-  return 'none'
+  return [...ancestorsOf(element)].some((node) => !isReactRoot(node) && listensTo(node, ...PRESSES)) ? 'above' : 'none'
 }

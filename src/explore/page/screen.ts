@@ -1,4 +1,5 @@
 import { isVisible, queryAll, scopesUnder, squeeze } from '../../recorder/live/tree.ts'
+import { CRASH } from '../crash-words.ts'
 import type { Screen, Sighting } from './api.ts'
 import { idOf, labelOf } from './controls.ts'
 
@@ -14,8 +15,7 @@ const SPINNERS =
   '[aria-busy=true],[role=progressbar]:not([aria-valuenow]),progress:not([value]),[class*=spin i],[class*=loader i],[class*=loading i],[class*=skeleton i],[id*=spinner i]'
 const NOT_FOUND =
   /^(?:error:? )?404\b(?! \w+s\b)|\bnot found\b\W*$|page (?:does not|doesn.t) exist|(?:could not|couldn.t|can.t|cannot) (?:be found|find (?:that|this|the) page)|^no such (?:page|route)|^unknown (?:page|route)|^cannot GET /i
-const CRASH =
-  /something went wrong|unexpected (?:application )?error|internal server error|application error|\b(?:Type|Reference|Syntax|Range)Error\b|cannot read propert|is not (?:a function|defined|valid JSON)|(?:failed|unable) to (?:load|fetch|save)|could(?: not|n.t) (?:load|be loaded|save)|an error (?:has )?occurred/i
+const FRAME = /\bat .*:\d+/
 const ALERTS =
   '[role=alert],[role=status],[class*=error i],[class*=danger i],[class*=invalid i],[id*=error i],[class*=toast i],.err'
 const MEDIA = 'img,svg,canvas,video,iframe,input,button,select,textarea,embed,object'
@@ -97,6 +97,12 @@ export function readScreen(): Screen {
   const main = document.querySelector('main,[role=main]')
   const headings = shown('h1,h2').slice(0, 3).map(textOf)
   const content = textOf(main ?? document.body ?? document.documentElement)
+  // An error's name in a sample of code is no crash. With the frames of its stack, it is.
+  const samples = content.length < 300 ? [...document.querySelectorAll('pre,code')].map(textOf) : []
+  const prose = samples.reduce(
+    (rest, text) => (text === content || FRAME.test(text) ? rest : rest.replace(text, '')),
+    content,
+  )
   const alerts = shown(ALERTS).filter((each) => textOf(each) && textOf(each).length < 300)
   const isComplaint = (each: Element) =>
     /error|danger|invalid|\berr\b/i.test(`${each.getAttribute('class')} ${each.id}`) && !each.matches('button,a')
@@ -119,7 +125,7 @@ export function readScreen(): Screen {
         : undefined,
     crash:
       overlay ??
-      [...alerts.map(textOf), ...(content.length < 300 ? [...headings, content] : [])].find((text) => CRASH.test(text)),
+      [...alerts.map(textOf), ...(content.length < 300 ? [...headings, prose] : [])].find((text) => CRASH.test(text)),
     complaints: [
       ...alerts.filter(isComplaint).map(textOf),
       ...shown('[aria-invalid=true]').map((each) => `${labelOf(each)} is marked invalid`),
