@@ -20,11 +20,6 @@ const results = async (args) => (await mcp.call('results', args)).text
 beforeAll(async () => {
   run = await project.json('run')
   mcp = await project.mcp()
-  if (process.env.KEEP)
-    (await import('node:fs')).cpSync(project.dir, process.env.KEEP, {
-      recursive: true,
-      filter: (f) => !f.includes('node_modules'),
-    }) //TMP
 }, 300_000)
 afterAll(async () => {
   await project.dispose()
@@ -48,7 +43,7 @@ describe('a failure of each category', () => {
   test('a failed hook, with the tests that it skipped', async () => {
     const reply = await results({ target: 'r1', options: '--spec desk' })
     expect(reply).toMatch(/^FAILED 1 of 1, 1 skipped/)
-    expect(reply).toContain('POST /api/desk 423 {"error":"the desk is closed"}')
+    expect(reply).toContain(`POST ${app.url}/api/desk 423 {"error":"the desk is closed"}`)
     expect(reply).toContain('"before all" hook')
   })
 
@@ -63,7 +58,7 @@ describe('a failure of each category', () => {
       .exec(readFileSync(join(repo, 'src/diagnose/diagnosis.ts'), 'utf8'))[1]
       .match(/[a-z-]+/g)
     const tested = [...failing.map(([, { category }]) => category), 'hook-failed', 'spec-error']
-    expect(tested.toSorted()).toEqual(declared.toSorted())
+    expect([...new Set(tested)].toSorted()).toEqual(declared.toSorted())
     expect(declared.filter((category) => !docs.includes(`| \`${category}\``))).toEqual([])
   })
 

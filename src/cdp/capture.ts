@@ -33,6 +33,10 @@ function observeNavigation(recording: Recording) {
     write(frame.id, frame.unreachableUrl ?? frame.url + (frame.urlFragment ?? ''), 'load'),
   )
   on('Page.navigatedWithinDocument', ({ frameId, url }) => write(frameId, url, 'history'))
+  on('Page.windowOpen', ({ url }) => {
+    const [budget, t] = [recording.destination()?.budget, Date.now()]
+    if (budget?.admit('net', t)) budget.trace.write({ type: 'note', t, name: 'new tab', message: capText(url) })
+  })
 }
 
 /** Writes a target's console, errors, network and navigation to the current trace. It only observes. */

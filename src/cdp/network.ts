@@ -146,6 +146,7 @@ export class Network {
       headers: headersOf(response.headers),
       mimeType: response.mimeType || undefined,
       cached: response.fromDiskCache || response.fromPrefetchCache || undefined,
+      byServiceWorker: response.fromServiceWorker || undefined,
     }
     this.#update(load)
   }

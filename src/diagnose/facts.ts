@@ -12,11 +12,11 @@ import { answeredCalls, callEvidence } from './scene/calls.ts'
 import { effectsOf } from './scene/effects.ts'
 import { describe, inContext, matchesOf, startTag } from './scene/elements.ts'
 import { isWrite } from './scene/endpoints.ts'
-import { isAdvice, isTelemetry } from './scene/noise.ts'
+import { isAddOn, isAdvice, isReaction, isTelemetry } from './scene/noise.ts'
 import type { Scene } from './scene/scene.ts'
 import { messageEvidence, messagesOf } from './scene/screen.ts'
 import { distinct } from './scene/suspects.ts'
-import { subjectWords, wantedText } from './scene/topic.ts'
+import { featureWords, subjectWords, wantedText } from './scene/topic.ts'
 import { keywords, quote, sharedWords } from './words.ts'
 
 // What a person would look at next. These catch the failures that no rule foresaw, so none of them guesses.
@@ -51,6 +51,12 @@ const subject: Facts = (scene) => {
       node: holder.id,
     },
   ]
+}
+
+const focus: Facts = (scene) => {
+  if (!scene.says(/focus/)) return []
+  const node = scene.page?.nodes.get(scene.page.document.focused ?? -1)
+  return [{ text: node ? `the focus is on ${startTag(node)}` : 'no element has the focus', node: node?.id }]
 }
 
 const lastAction: Facts = (scene) => {
@@ -92,9 +98,18 @@ const lastAction: Facts = (scene) => {
 const results: Facts = (scene) => {
   const isData = ({ name, result }: Scene['steps'][number]) =>
     result !== undefined && /^(?:request|wait|task|exec|fixture|readFile|get(?:All)?Cookies?)$/.test(name)
-  const step = scene.subject || scene.isMissing ? undefined : scene.steps.findLast(isData)
+  // What came before the page was loaded is set-up.
+  const step = scene.subject || scene.isMissing ? undefined : scene.steps.slice(scene.visit?.n).findLast(isData)
   return [step && { text: `step ${step.n} (${clip(step.label, 60)}) yielded ${yielded(scene, step)}`, step: step.n }]
 }
+
+/** What set off an error that the app or the test threw. */
+const trigger: Facts = (scene) =>
+  scene.isUncaught
+    ? lastAction(scene).slice(0, 1)
+    : /^(?:Type|Syntax|Range)Error$/.test(scene.error.name)
+      ? results(scene)
+      : []
 
 const calls =
   (least: number): Facts =>
@@ -114,14 +129,13 @@ const logs: Facts = (scene) => {
   const lines = scene.entries.filter(({ event, from }) => event?.type === 'console' && from !== 'test')
   const telling = distinct(scene, lines).filter(({ entry, since }) => {
     const text = entryText(entry)
-    const isTied =
-      since >= (scene.action?.t ?? Infinity) || sharedWords(keywords(text.slice(0, 200)), subjectWords(scene))
-    return (
-      isTied &&
-      !isTelemetry(text) &&
-      !isAdvice(text) &&
-      !scene.requests.some((each) => each.failed && Math.abs(each.answeredAt! - entry.t) < 50)
-    )
+    const words = keywords(text.slice(0, 200))
+    const isInAction = since >= (scene.action?.t ?? Infinity)
+    const isNamed = sharedWords(words, subjectWords(scene)) || (isInAction && sharedWords(words, featureWords(scene)))
+    // The line about a failed request stands or falls with that request.
+    const isEcho = scene.requests.some((each) => each.failed && Math.abs(each.answeredAt! - entry.t) < 50)
+    const isTied = isNamed || (isReaction(scene, text, since) && !isEcho && !isAddOn(scene, text))
+    return isTied && !isTelemetry(text) && !isAdvice(text)
   })
   return telling
     .slice(-2)
@@ -148,11 +162,26 @@ const storage =
       .filter(({ score }) => score >= least)
       .slice(0, 4)
 
+const WHEN_UNSURE = [
+  messages,
+  subject,
+  focus,
+  results,
+  lastAction,
+  calls(2),
+  logs,
+  frames,
+  storage(2),
+  pageContent,
+  calls(1),
+  storage(1),
+]
+
 /** The less sure the diagnosis, the more loosely related are the facts that go with it. The most telling come first. */
 const BY_CONFIDENCE = {
-  high: [messages, calls(3)],
-  medium: [messages, subject, results, lastAction, calls(2), logs, frames, storage(2), pageContent],
-  low: [messages, subject, results, lastAction, calls(2), logs, frames, storage(2), pageContent, calls(1), storage(1)],
+  high: [messages, calls(3), trigger],
+  medium: WHEN_UNSURE,
+  low: WHEN_UNSURE,
 }
 
 /** Lazy, since there may be room for only a few. */

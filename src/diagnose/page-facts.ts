@@ -15,7 +15,8 @@ function regionOf(scene: Scene, root: PageNode, scope: PageNode | undefined): Pa
   const page = scene.page!
   const anchor = scene.subjectNode ?? scope ?? page.nodes.get(scene.action?.subject?.elements[0]?.node ?? -1)
   if (!anchor || labelsIn(page).has(root)) return root
-  return [anchor, ...ancestors(anchor)].findLast((node) => labelsIn(page).has(node)) ?? root
+  const region = [anchor, ...ancestors(anchor)].findLast((node) => labelsIn(page).has(node))
+  return region && !isInside(root, region) ? region : root
 }
 
 /** Where the page is, and what it shows and holds. */
@@ -33,9 +34,11 @@ export function pageContent(scene: Scene): Maybe<Evidence>[] {
   const inScope = scope ? [...walk(scope)].slice(1, 200).filter(isElement) : []
   const [empty, loader] = [emptyContainers(scene), loaderOf(scene)]
   const language = page.document.children.find(({ name }) => name === 'html')?.attributes.get('lang')
+  const { width, height } = page.document
   const place = joinWords(
     `page ${scene.url(page.url)}`,
     language && !language.startsWith('en') && `(lang ${language})`,
+    isMissing && width && `at ${width}x${height}`,
     region !== root && `in ${labelOf(region)}`,
   )
   return [

@@ -3,6 +3,7 @@ import { isIgnored, readSettings } from '../platform/settings.ts'
 import { readProjectFile } from '../platform/source-files.ts'
 import { codeFrame } from '../platform/source-maps.ts'
 import { passingAttempt } from '../store/history.ts'
+import { runNumber } from '../store/layout.ts'
 import type { Store } from '../store/store.ts'
 import type { Target } from '../store/target.ts'
 import type { TraceEvent } from '../trace/events.ts'
@@ -52,16 +53,36 @@ export function passOf(store: Store, { run, spec, test }: Failure): (OtherTrace 
   )
 }
 
+const RECENT_RUNS = 8
+type RunTest = { run: RunRecord; test: TestResult }
+const healthyByRun = new WeakMap<RunRecord, RunTest[]>()
+
+/** A test that passed from each of a few specs, in this run or in those just before it. */
+function healthyTests(store: Store, run: RunRecord): RunTest[] {
+  if (healthyByRun.has(run)) return healthyByRun.get(run)!
+  const older = store.runIds().filter((id) => runNumber(id) < runNumber(run.runId))
+  const bySpec = new Map<string, RunTest>()
+  for (const id of [run.runId, ...older.slice(0, RECENT_RUNS)]) {
+    const each = id === run.runId ? run : store.findRun(id)
+    for (const { spec, tests } of each?.specs ?? []) {
+      const test = !bySpec.has(spec) && tests.find(passingAttempt)
+      if (test) bySpec.set(spec, { run: each!, test })
+    }
+    if (bySpec.size >= NEIGHBOURS) break
+  }
+  return healthyByRun.set(run, [...bySpec.values()]).get(run)!
+}
+
 function contextOf(store: Store, failure: Failure): DiagnoseOptions {
   const { run, spec, test } = failure
-  const read = (tests: TestResult[]) =>
+  const read = (tests: RunTest[]) =>
     present(
-      tests.slice(0, NEIGHBOURS).map(({ title, attempts }) => {
-        const events = storedEvents(store, run, attempts.at(-1)!.trace)
+      tests.slice(0, NEIGHBOURS).map(({ run: its, test: { title, attempts } }) => {
+        const events = storedEvents(store, its, attempts.at(-1)!.trace)
         return events && { name: title.at(-1)!, events }
       }),
     )
-  const lazily = (pick: () => TestResult[]) => {
+  const lazily = (pick: () => RunTest[]) => {
     let found: OtherTrace[] | undefined
     return () => (found ??= read(pick()))
   }
@@ -74,11 +95,10 @@ function contextOf(store: Store, failure: Failure): DiagnoseOptions {
         spec?.tests
           .slice(0, spec.tests.indexOf(test!))
           .filter(({ attempts }) => attempts.length)
-          .reverse() ?? [],
+          .reverse()
+          .map((each) => ({ run, test: each })) ?? [],
     ),
-    healthy: lazily(() =>
-      run.specs.flatMap(({ tests }) => tests.find((each) => passingAttempt(each) && !each.flaky) ?? []),
-    ),
+    healthy: lazily(() => healthyTests(store, run)),
     isIgnored: (track, text) => isIgnored(settings, track, text),
     readSource: (file) =>
       (sources.has(file) ? sources : sources.set(file, readProjectFile(store.root, file))).get(file),

@@ -7,7 +7,7 @@ const COMMON = new Set(
   should show data cy test testid qa id api rest http https localhost www com json html js css get post put div span
   li ul tr td btn button input page app main index item list error fail failed true false null undefined name type value
   class text work cannot read reading property function defined load loaded loading unable invalid unexpected request
-  response status server network found missing`.split(/\s+/),
+  response status server network found missing start unknown using ready`.split(/\s+/),
 )
 
 /** `addToCart`, `add-to-cart` and `Add to cart` give the same words. */

@@ -61,7 +61,7 @@ interface Payloads {
     selector?: string
     through?: { kind: 'shadow' | 'frame'; selector: string }[]
   }
-  /** An entry of Cypress's command log that is no step: an `expect`, a spy's call, a warning. */
+  /** An entry of Cypress's command log that is no step: an `expect`, a spy's call, a warning. Also a `new tab`. */
   note: { name: string; message: string; state?: 'passed' | 'failed' }
   /** A `cy.intercept` was registered. */
   route: { method?: string; url?: string; matcher?: Json; alias?: string; stubbed: boolean }
@@ -94,7 +94,14 @@ interface Payloads {
     redirectedFrom?: string
     from?: string
   }
-  response: { id: string; status: number; headers: Headers; mimeType?: string; cached?: boolean }
+  response: {
+    id: string
+    status: number
+    headers: Headers
+    mimeType?: string
+    cached?: boolean
+    byServiceWorker?: boolean
+  }
   /**
    * Missing when the request was still open as the trace ended. `error` is why it failed or was blocked.
    * `open` marks a body that the page has not read to its end. A later event for the same request replaces it.

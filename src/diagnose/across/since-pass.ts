@@ -3,7 +3,7 @@ import { stepsOf } from '../../store/timeline/steps.ts'
 import { pageAt } from '../../trace/dom/replay.ts'
 import type { Evidence, Finding } from '../diagnosis.ts'
 import { describe, labelsIn, matchesOf, pinpoint } from '../scene/elements.ts'
-import { isTelemetry } from '../scene/noise.ts'
+import { isAddOn, isTelemetry } from '../scene/noise.ts'
 import { elementsOf, type Scene } from '../scene/scene.ts'
 import { compareTraces } from './compare.ts'
 
@@ -41,7 +41,9 @@ export function renamedSincePass(scene: Scene): Finding | undefined {
 }
 
 /** What was different when the test passed. */
-export function passEvidence({ events, options: { pass }, step }: Scene, isConfident: boolean): Evidence[] {
+export function passEvidence(scene: Scene, isConfident: boolean): Evidence[] {
+  const { events, step } = scene
+  const { pass } = scene.options
   if (!pass) return []
   const { parting, requests, console, dom } = compareTraces(events, pass.events, !isConfident)
   const isEdited = parting && (parting.step !== step?.n || parting.text.includes(', and was '))
@@ -49,7 +51,7 @@ export function passEvidence({ events, options: { pass }, step }: Scene, isConfi
     ...requests.slice(0, 2).map(({ text }) => text),
     ...(isEdited ? [parting.text] : []),
     ...console
-      .filter((text) => !isTelemetry(text))
+      .filter((text) => !isTelemetry(text) && !isAddOn(scene, text))
       .slice(0, isConfident ? 0 : 2)
       .map((text) => `only now: ${text}`),
     ...dom,

@@ -25,7 +25,10 @@ export function severalMatches(scene: Scene): Finding | undefined {
 }
 
 function pickedAmongSeveral(scene: Scene, step: Step): Finding | undefined {
-  const chain = scene.chainOf(step)
+  const whole = scene.chainOf(step)
+  // In `contains('tr', 'Ann').find('button')`, the row is what was picked.
+  const byText = whole.findLastIndex(({ name }) => name === 'contains')
+  const chain = byText < 0 ? whole : whole.slice(0, byText + 1)
   const sought = soughtBy(chain, scene.isLive)
   const byPosition = chain.some(({ name }) => /^(?:first|last|eq)$/.test(name))
   // jQuery takes the first of several elements that share an id.
@@ -44,11 +47,13 @@ function pickedAmongSeveral(scene: Scene, step: Step): Finding | undefined {
       (!scope || isInside(node, scope)),
   )
   const isExact = (node: PageNode) => labelsIn(page).get(node) === sought.text
-  const isPassive = !isFailing && !isControl(picked)
+  const isWhole = (node: PageNode) => [...walk(node)].some((each) => labelsIn(page).get(each) === sought.text)
+  const isPassive = !isFailing && !isControl(picked) && whole[byText + 1] === step
   const better = others.find(
     (node) =>
       !!sought.text &&
       ((isExact(node) && !isExact(picked) && (isControl(node) || !isControl(picked))) ||
+        (node.name === picked.name && isWhole(node) && !isWhole(picked)) ||
         (isPassive && isControl(node))),
   )
   if (!others.length || (isFailing && byPosition)) return undefined

@@ -6,20 +6,36 @@ import type { Finding } from '../diagnosis.ts'
 import { gist, withoutNumbers } from '../message.ts'
 import { callEvidence } from '../scene/calls.ts'
 import { isApiCall, wordsOfRequest } from '../scene/endpoints.ts'
-import { backgroundness, isAdvice, isTelemetry } from '../scene/noise.ts'
+import { backgroundness, isAddOn, isAdvice, isReaction, isTelemetry } from '../scene/noise.ts'
 import type { Scene } from '../scene/scene.ts'
 import { distinct, scoreOf, ties } from '../scene/suspects.ts'
 import { featureWords, pathOf, subjectWords } from '../scene/topic.ts'
 import { keywords, ranked, sharedWords } from '../words.ts'
 import { storedEntries } from './leftover-state.ts'
-import { faultyRequests } from './request.ts'
+import { faultyRequests, refusalEvidence } from './request.ts'
 
 /** The engine's own errors: code met a value that it did not expect. */
 const CRASH =
   /\b[A-Z][A-Za-z]+Error\b|DOMException|Failed to execute|is not (?:a function|defined|iterable|valid JSON)|Cannot (?:read|set) propert|Unexpected (?:token|end)/
+const NEEDS_SCRIPT = /is not defined|Unexpected token '<'|dynamically imported|ChunkLoad|Loading chunk/
 const ANSWER_TO_ERROR_MS = 400
 
 const stackOf = ({ event }: Entry) => (event && 'stack' in event ? event.stack : undefined)
+
+/** How many lines apart the error arose and the call was made. A minified line counts as one for each 40 characters. */
+function codeDistance(stack: StackFrame[], { initiator = [] }: NetRequest): number {
+  // The frames further down are the framework's, and the same for all.
+  const distances = stack
+    .slice(0, 2)
+    .flatMap((thrown) =>
+      initiator
+        .filter(({ url }) => url === thrown.url)
+        .map(
+          ({ line, column }) => Math.abs(line - thrown.line) + Math.floor(Math.abs(column - thrown.column) / 200) * 5,
+        ),
+    )
+  return Math.min(...distances)
+}
 
 /** The response that the code was handling when it threw. */
 function responseBefore(
@@ -28,6 +44,7 @@ function responseBefore(
   text: string,
   stack: StackFrame[] = [],
 ): NetRequest | undefined {
+  if (NEEDS_SCRIPT.test(text) && !text.includes("token '<'")) return undefined
   const since = [scene.visit, ...scene.actions].findLast((step) => step && step.t <= t)?.t ?? 0
   const recent = scene.requests.filter(
     (each) =>
@@ -37,16 +54,22 @@ function responseBefore(
       each.answeredAt! >= Math.max(since, t - ANSWER_TO_ERROR_MS) &&
       !backgroundness(scene, each),
   )
-  const [top] = stack
-  return ranked(recent.reverse(), ({ url, initiator = [], status }) => {
-    const distances = initiator.flatMap((frame) =>
-      stack.flatMap((each) => (each.url === frame.url ? Math.abs(each.line - frame.line) : [])),
-    )
+  const said = keywords(text.slice(0, 200))
+  return ranked(recent.reverse(), (call) => {
+    const { url, status, failed, responseBody } = call
+    const words = wordsOfRequest(call)
+    const distance = codeDistance(stack, call)
     const isNamed = text.includes(pathOf(url)) || (status! >= 400 && text.includes(String(status)))
-    if (!isNamed && !CRASH.test(text) && Math.min(...distances) > 8) return 0
-    return (
-      (isNamed ? 3 : 0) + (distances.length ? 1 + 1 / (1 + Math.min(...distances)) : top && initiator.length ? 0 : 0.5)
-    )
+    const isEchoed = sharedWords(said, keywords(pathOf(url), responseBody?.text)) > 0
+    if (!isNamed && !CRASH.test(text) && !(isEchoed && distance <= 8)) return 0
+    const isOnTopic =
+      sharedWords(new Set([...words, ...keywords(responseBody?.text)]), subjectWords(scene)) ||
+      sharedWords(words, featureWords(scene)) ||
+      call.t >= (scene.action?.t ?? Infinity)
+    // On any page some call has just failed, so that this one needs a tie.
+    if (failed && !isNamed && !isEchoed && !isOnTopic && (distance > 8 || isAddOn(scene, pathOf(url)))) return 0
+    const byCode = distance < Infinity ? 0.6 + 1 / (1 + distance) : 0.5
+    return (isNamed ? 3 : 0) + (isEchoed ? 1 : 0) + (isOnTopic ? 1 : 0) + byCode
   })[0]?.item
 }
 
@@ -56,10 +79,7 @@ function findingFor(scene: Scene, entry: Entry, score: number, call?: NetRequest
   const [stored] = /JSON|storage|quota/i.test(text) && !call ? storedEntries(scene) : []
   // What a script that did not load was to define is missing for those after it.
   const isAtLoad = entry.event!.type === 'exception' && entry.stepNumber === scene.visit?.n
-  const scripts =
-    isAtLoad || /is not defined|Unexpected token '<'|dynamically imported|ChunkLoad/.test(text)
-      ? faultyRequests(scene)
-      : []
+  const scripts = isAtLoad || NEEDS_SCRIPT.test(text) ? faultyRequests(scene) : []
   const script = ranked(scripts, ({ request, finding }) =>
     request.kind === 'script' && finding.score > 0.25
       ? finding.score + sharedWords(wordsOfRequest(request), keywords(text))
@@ -77,6 +97,7 @@ function findingFor(scene: Scene, entry: Entry, score: number, call?: NetRequest
       source && !top!.source && { text: `thrown in ${top!.name ?? 'code'} at ${framePlace(top!, scene.origin)}` },
       call && callEvidence(scene, call, 'right after'),
       script && callEvidence(scene, script, 'script', false),
+      script && refusalEvidence(scene, script),
       stored && { text: stored.text },
     ],
   }
@@ -133,10 +154,11 @@ export function loggedErrors(scene: Scene): Finding[] {
     // A library or a widget signs its lines, as in `[maps] no key`.
     const tag = keywords(/^\[([^\]]{2,30})\]/.exec(text)?.[1])
     const isForeign = tag.size > 0 && !sharedWords(tag, subjectWords(scene)) && !sharedWords(tag, featureWords(scene))
+    const isByChance = weight <= 0 && !call && !isReaction(scene, text, since)
     const points =
       weight -
       (isForeign ? 1.5 : 0) +
-      ties(scene, { entry, since: Math.min(since, call?.t ?? since), words, stack }) +
+      ties(scene, { entry, since: isByChance ? 0 : Math.min(since, call?.t ?? since), words, stack }) +
       (call && CRASH.test(text) ? 1.5 : 0) -
       (isAdvice(text) ? 4 : 0) -
       (isTelemetry(text) || isTelemetry(stack?.[0]?.url ?? '') ? 6 : 0) -

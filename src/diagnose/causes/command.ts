@@ -1,7 +1,7 @@
 import type { Step } from '../../store/timeline/steps.ts'
 import { clip, joinWords } from '../../store/timeline/text.ts'
 import type { TestError } from '../../trace/events.ts'
-import type { Finding } from '../diagnosis.ts'
+import type { Evidence, Finding } from '../diagnosis.ts'
 import { gist } from '../message.ts'
 import { excerpt } from '../scene/calls.ts'
 import type { Scene } from '../scene/scene.ts'
@@ -9,6 +9,11 @@ import { isBranch } from '../values.ts'
 
 const UNREACHABLE =
   /\b(?:ECONNREFUSED|ENOTFOUND|ECONNRESET|ETIMEDOUT|EAI_AGAIN|EHOSTUNREACH|ESOCKETTIMEDOUT|ERR_CONNECTION_\w+|ERR_NAME_NOT_RESOLVED)\b[^\n]*|socket hang up/
+
+function failingLine({ codeFrame }: TestError): Evidence | undefined {
+  const line = /^>.*/m.exec(codeFrame ?? '')?.[0]
+  return line ? { text: clip(line, 160) } : undefined
+}
 
 /** What the error alone tells, for a spec that did not load or a test without a trace. */
 export function fromError(error: TestError): Finding | undefined {
@@ -29,7 +34,7 @@ export function fromError(error: TestError): Finding | undefined {
   const isThrown =
     /^(?:Type|Reference|Syntax|Range)Error$/.test(name) && !message.includes('from your application code')
   return isThrown || (isMisuse && !message.includes('single element'))
-    ? { category: 'test-error', side: 'test', score: 0.94, summary: gist(error, 400) }
+    ? { category: 'test-error', side: 'test', score: 0.94, summary: gist(error, 400), evidence: [failingLine(error)] }
     : undefined
 }
 
@@ -52,12 +57,20 @@ export function yielded(scene: Scene, { name, result }: Step): string | undefine
   )
 }
 
+function answerTo(scene: Scene, step: Step): string {
+  const { method, url } = (isBranch(step.args[0]) ? step.args[0] : {}) as Record<string, string | undefined>
+  return `step ${step.n} (${url ? joinWords('request', method, clip(url, 120)) : step.label}) got ${yielded(scene, step)}`
+}
+
 /** A command's own request was refused: loudly, or quietly under `failOnStatusCode: false`. */
 export function refusedCommand(scene: Scene): Finding | undefined {
   const { message } = scene.error
   const [, command, url, status] =
     /^`cy\.(request|visit)\(\)` failed[^\n]*\s+(\S+)\s+The response we received[^\n]*\s+> (\d+)/.exec(message) ?? []
   const sideOf = (code: number) => (code >= 502 ? 'environment' : code >= 500 ? 'app' : 'test')
+  const statusOf = ({ name, result }: Step) =>
+    name === 'request' && isBranch(result) && 'status' in result ? Number(result.status) : 0
+  const quiet = scene.steps.findLast((step) => statusOf(step) >= 400 && step.state === 'passed')
   if (url) {
     const [, sent = '', got = ''] = message.split(/\n-{20,}\n/)
     const bodyIn = (part: string) =>
@@ -73,20 +86,17 @@ export function refusedCommand(scene: Scene): Finding | undefined {
       evidence: [
         bodyIn(sent) && { text: `it sent ${clip(bodyIn(sent)!, 160)}` },
         redirects.length && { text: `after ${clip(redirects.join(', '), 200)}` },
+        quiet && { text: `earlier, ${answerTo(scene, quiet)}`, step: quiet.n },
+        /undefined|null/.test(url) && failingLine(scene.error),
       ],
     }
   }
-  const statusOf = ({ name, result }: Step) =>
-    name === 'request' && isBranch(result) && 'status' in result ? Number(result.status) : 0
-  const quiet = scene.steps.findLast((step) => statusOf(step) >= 400)
   if (!quiet) return undefined
-  const { method, url: address } = (isBranch(quiet.args[0]) ? quiet.args[0] : {}) as Record<string, string | undefined>
-  const summary = `step ${quiet.n} (${address ? joinWords('request', method, clip(address, 120)) : quiet.label}) got ${yielded(scene, quiet)}`
   return {
     category: 'request-failed',
     side: sideOf(statusOf(quiet)),
     score: scene.chain.includes(quiet) ? 0.85 : 0.65,
-    summary,
+    summary: answerTo(scene, quiet),
     at: { step: quiet.n },
   }
 }

@@ -1,8 +1,8 @@
 import { labelOf } from '../../store/dom/text.ts'
 import { isVisible } from '../../store/dom/visibility.ts'
-import { ancestors, walk } from '../../trace/dom/node.ts'
+import { ancestors, isElement, walk } from '../../trace/dom/node.ts'
 import type { Finding } from '../diagnosis.ts'
-import { describe, hasOwnName, isControl, labelsIn } from '../scene/elements.ts'
+import { describe, hasOwnName, isControl, isInside, labelsIn } from '../scene/elements.ts'
 import type { Scene } from '../scene/scene.ts'
 import { looksBusy, messagesOf } from '../scene/screen.ts'
 import { listOf } from '../words.ts'
@@ -21,7 +21,11 @@ export function covered(scene: Scene): Finding | undefined {
     const how = scene.says(/pointer-events/) ? `has pointer-events: none${named ? ' from' : ''}` : 'is covered by'
     return { category: 'covered', score: 0.58, certain: true, summary: `${subject} ${how} ${named ?? ''}`.trim() }
   }
-  const line = [cover, ...ancestors(cover)].filter(({ name }) => name && !/^(?:html|body|main)$/.test(name))
+  const line = [cover, ...ancestors(cover)].filter(
+    (node) =>
+      node === cover ||
+      (isElement(node) && !(subjectNode && isInside(subjectNode, node)) && !/^(?:html|body|main)$/.test(node.name)),
+  )
   const owner = line.find(hasOwnName) ?? cover
   const isLoader = line.slice(0, 3).some((node) => looksBusy(node, labelsIn(page).get(node)))
   const dialog = messagesOf(scene).find(({ node }) => /dialog/.test(node.attributes.get('role') ?? node.name))?.node

@@ -5,7 +5,7 @@ import { labelOf, shortText } from '../../store/dom/text.ts'
 import { joinWords } from '../../store/timeline/text.ts'
 import { ancestors, walk, type PageNode } from '../../trace/dom/node.ts'
 import type { Evidence, Finding } from '../diagnosis.ts'
-import { carriesInput } from '../scene/calls.ts'
+import { answeredCalls, callEvidence, carriesInput } from '../scene/calls.ts'
 import { effectsOf } from '../scene/effects.ts'
 import { describe, isInside, startTag } from '../scene/elements.ts'
 import type { Scene } from '../scene/scene.ts'
@@ -154,6 +154,10 @@ export function inputChanged(scene: Scene): Finding | undefined {
       continue
     // Sending a form clears it.
     if (!value && (step !== scene.action || String(step.args[0]).includes('{enter}'))) continue
+    const late = answeredCalls(scene).find(
+      ({ item }) =>
+        value.length > 1 && item.t < step.t && item.answeredAt! > step.t && item.responseBody?.text?.includes(value),
+    )?.item
     return {
       category: 'input-changed',
       side: value.includes(typed) ? 'test' : undefined,
@@ -161,7 +165,7 @@ export function inputChanged(scene: Scene): Finding | undefined {
       certain: true,
       summary: `step ${step.n} typed ${quote(typed)}, but ${labelOf(node)} holds ${quote(value)}${value.includes(typed) ? ': it was not cleared first' : ''}`,
       at: { step: step.n, node: node.id },
-      evidence: [{ text: startTag(node) }],
+      evidence: [{ text: startTag(node) }, late && callEvidence(scene, late, 'after the typing began came')],
     }
   }
 }

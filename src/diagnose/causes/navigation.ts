@@ -1,7 +1,7 @@
 import { eventsOf } from '../../store/timeline/steps.ts'
 import { ancestors } from '../../trace/dom/node.ts'
 import type { Finding } from '../diagnosis.ts'
-import { callEvidence } from '../scene/calls.ts'
+import { answeredCalls, callEvidence } from '../scene/calls.ts'
 import { describe, startTag } from '../scene/elements.ts'
 import { once, type Scene } from '../scene/scene.ts'
 import { pathOf } from '../scene/topic.ts'
@@ -38,7 +38,8 @@ export const strayNavigation = once((scene) => {
   if (wanted ? here.endsWith(`/${wanted}`) : here === placeOf(navigations(scene)[0]!.url) && !visit.result)
     return undefined
   const byAction = !!action && last.t >= scene.actions[0]!.t
-  return byAction && !DEAD_END.test(placeOf(last.url)) ? undefined : { ...last, asked, byAction }
+  const isDeadEnd = DEAD_END.test(placeOf(last.url)) && !DEAD_END.test(placeOf(asked))
+  return byAction && !isDeadEnd ? undefined : { ...last, asked, byAction, isDeadEnd }
 })
 
 /** The page is not the one that the test thinks it is on. */
@@ -50,7 +51,10 @@ export function navigation(scene: Scene): Finding | undefined {
       ({ kind, status = 0, t }) => kind === 'document' && status >= 300 && status < 400 && t >= scene.visit!.t,
     )
     const followed = (scene.visit!.result as { redirects?: string[] } | undefined)?.redirects
-    const isDeadEnd = DEAD_END.test(placeOf(stray.url)) && !DEAD_END.test(placeOf(stray.asked))
+    const { isDeadEnd } = stray
+    const [before] = answeredCalls(scene)
+      .map(({ item }) => item)
+      .filter(({ answeredAt }) => answeredAt! <= stray.t + 5 && answeredAt! >= scene.visit!.t)
     return {
       category: 'navigation',
       side: isDeadEnd ? 'test' : undefined,
@@ -65,6 +69,7 @@ export function navigation(scene: Scene): Finding | undefined {
             .join(', ')}`,
         },
         ...hops.slice(-2).map((hop) => callEvidence(scene, hop, '', false)),
+        before && callEvidence(scene, before, 'after'),
         ...storedEntries(scene).slice(0, isDeadEnd ? 2 : 0),
         isDeadEnd &&
           scene.state.cookies &&
@@ -78,14 +83,18 @@ export function navigation(scene: Scene): Finding | undefined {
   if (!before || !target) return undefined
   const line = [target, ...ancestors(target)]
   const link = line.find(({ name, attributes }) => /^(?:a|form)$/.test(name) && attributes.get('target') === '_blank')
-  if (link && action.name === 'click' && !scene.isLive) {
-    const summary = `step ${action.n} clicked a link that opens a new tab, which Cypress does not follow`
+  const opened = eventsOf(scene.events, 'note').find(({ name, t }) => name === 'new tab' && t >= action.t)
+  if (((link && action.name === 'click') || opened) && !scene.isLive) {
+    const how = link
+      ? 'clicked a link that opens a new tab'
+      : `opened ${scene.url(opened!.message)} in a new tab by window.open`
+    const summary = `step ${action.n} ${how}, which Cypress does not follow`
     return {
       category: 'navigation',
       side: 'test',
       score: 0.85,
       summary,
-      evidence: [{ text: startTag(link), node: link.id }],
+      evidence: [link && { text: startTag(link), node: link.id }],
     }
   }
   const load = navigations(scene).find(({ t, kind }) => kind === 'load' && t >= action.t)
@@ -95,7 +104,7 @@ export function navigation(scene: Scene): Finding | undefined {
   return {
     category: 'navigation',
     side: 'app',
-    score: isByDefault ? 0.7 : 0.4,
+    score: isByDefault ? 0.82 : 0.4,
     summary: `step ${action.n} (${action.name} ${describe(before, target, 30)}) reloaded the page as ${scene.url(load.url)}${isByDefault ? ': its form was submitted natively, with no preventDefault' : ''}`,
     at: { step: action.n },
   }

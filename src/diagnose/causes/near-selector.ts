@@ -2,7 +2,7 @@ import { isTraversal, parse, SelectorType, stringify, type Selector } from 'css-
 import { roleOf } from '../../store/dom/aria.ts'
 import { isVisible } from '../../store/dom/visibility.ts'
 import { TEST_ATTRIBUTES } from '../../trace/dom/label.ts'
-import type { PageNode } from '../../trace/dom/node.ts'
+import { ancestors, type PageNode } from '../../trace/dom/node.ts'
 import type { Finding } from '../diagnosis.ts'
 import { describe, isControl, isInside, labelsIn, pinpoint, startTag, trySelect } from '../scene/elements.ts'
 import { elementsOf, once, type Scene } from '../scene/scene.ts'
@@ -55,7 +55,7 @@ export const spareControls = once((scene) => {
     : []
 })
 
-function nearMisses(scene: Scene, part: Selector[]) {
+function nearMisses(scene: Scene, { part, before, found }: NonNullable<ReturnType<typeof brokenPart>>) {
   const page = scene.page!
   const lacking = part.flatMap((token) =>
     token.type === SelectorType.Attribute && token.value
@@ -65,6 +65,8 @@ function nearMisses(scene: Scene, part: Selector[]) {
   const absent = lacking.filter(({ token }) => !trySelect(page, stringify([[token]]), { pierce: true }).length)
   const empty = new Set(emptyContainers(scene))
   const fits = neededKind(scene)
+  const outers = new Set(found)
+  const tag = part.find((token) => token.type === SelectorType.Tag)?.name
   return ranked(absent.length ? elementsOf(scene) : [], (node) => {
     if (!node.attributes.size && !isControl(node)) return 0
     let best = 0
@@ -77,7 +79,14 @@ function nearMisses(scene: Scene, part: Selector[]) {
       if (isControl(node)) best = Math.max(best, rate(labelsIn(page).get(node) ?? '') * 0.75)
     }
     if (best < 0.35) return 0
-    const doubts = [usedNodes(scene).has(node.id), empty.has(node), !!fits && !fits(node), !!isSiteFrame(page, node)]
+    const doubts = [
+      usedNodes(scene).has(node.id),
+      empty.has(node),
+      !!fits && !fits(node),
+      !!isSiteFrame(page, node),
+      !!tag && node.name !== tag,
+      !!before && ![...ancestors(node)].some((outer) => outers.has(outer)),
+    ]
     return best - doubts.filter(Boolean).length * (best > 0.9 ? 0.05 : 0.2)
   })
 }
@@ -97,7 +106,7 @@ function partlyMatched(
   }
   for (const dropped of part.length > 1 ? part.toReversed() : []) {
     const rest = part.filter((token) => token !== dropped)
-    const matches = isNamed(rest) ? trySelect(page, `${before ?? ''} ${stringify([rest])}`) : []
+    const matches = isNamed(rest) || before ? trySelect(page, `${before ?? ''} ${stringify([rest])}`) : []
     if (!matches.length) continue
     return {
       category: 'selector-changed',
@@ -118,7 +127,7 @@ export function nearSelector(scene: Scene): Finding | undefined {
   const { page, sought, isMissing } = scene
   const broken = page && isMissing && sought?.selector && brokenPart(scene, sought.selector)
   if (!broken) return undefined
-  const near = nearMisses(scene, broken.part).filter(({ score }) => score >= 0.4)
+  const near = nearMisses(scene, broken).filter(({ score }) => score >= 0.4)
   const partly = partlyMatched(scene, broken)
   const [best] = near
   if (partly && (best?.score ?? 0) < 0.75) return partly

@@ -1,6 +1,7 @@
 import { isVisible } from '../../store/dom/visibility.ts'
 import type { PageNode } from '../../trace/dom/node.ts'
 import type { Finding } from '../diagnosis.ts'
+import { effectsOf } from '../scene/effects.ts'
 import { describe, isControl, labelsIn, matchesOf, trySelect } from '../scene/elements.ts'
 import { elementsOf, type Scene } from '../scene/scene.ts'
 import { emptyContainers, isSiteFrame } from '../scene/screen.ts'
@@ -30,12 +31,16 @@ export function nearText(scene: Scene): Finding | undefined {
   const rate = likenessTo(wanted)
   const selected = sought.selector ? new Set(trySelect(page, sought.selector, { pierce: true })) : undefined
   const squeezed = squeeze(wanted)
+  // "Book" is what the test clicked to get "Booked", not its new wording.
+  const { before, target } = effectsOf(scene) ?? {}
+  const pressed = target && labelsIn(before!).get(target)
   const near = ranked(labels.keys(), (node) => {
     const label = labels.get(node)!
     const likeness = Math.max(rate(label), squeezed && squeeze(label).includes(squeezed) ? 0.86 : 0)
     if (
       likeness < 0.35 ||
-      label === wanted ||
+      label.includes(wanted) ||
+      (label === pressed && node.name === target?.name) ||
       (!selected && node.children.some((child) => labels.get(child) === label))
     )
       return 0
@@ -53,7 +58,7 @@ export function nearText(scene: Scene): Finding | undefined {
     return {
       category: 'selector-changed',
       side: 'test',
-      score: isControl(elsewhere) ? 0.75 : 0.5,
+      score: isControl(elsewhere) ? 0.75 : 0.45,
       summary,
       at: { node: elsewhere.id },
     }
@@ -72,7 +77,7 @@ export function nearText(scene: Scene): Finding | undefined {
     const texts = new Set(others.slice(0, 20).map(({ item }) => quote(labels.get(item)!, 50)))
     return {
       ...(isOtherNumber ? { category: 'values-differ', side: 'app', certain: true } : common),
-      score: isOtherNumber ? 0.5 : isExact ? 0.9 : Math.min(0.75, best.score * (selected ? 1 : 0.85)),
+      score: isOtherNumber ? 0.5 : isExact ? 0.9 : Math.min(0.74, best.score * (selected ? 1 : 0.85)),
       summary: `no text ${quote(wanted)}; the nearest is ${describe(page, best.item, 100)}${how}`,
       at: { node: best.item.id },
       evidence: [texts.size && { text: `also near: ${listOf([...texts], 2)}` }],

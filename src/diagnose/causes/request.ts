@@ -4,16 +4,41 @@ import { present, type Evidence, type Finding } from '../diagnosis.ts'
 import { callEvidence, callLine, carriesInput } from '../scene/calls.ts'
 import { endpointOf, wordsOfRequest } from '../scene/endpoints.ts'
 import { faultOf, refusalOf } from '../scene/faults.ts'
-import { backgroundness } from '../scene/noise.ts'
+import { backgroundness, isAddOn } from '../scene/noise.ts'
 import { once, type Scene } from '../scene/scene.ts'
 import { distinct, scoreOf, ties } from '../scene/suspects.ts'
+import { pathOf } from '../scene/topic.ts'
 import { keywords } from '../words.ts'
 import { earlierWrite } from './leftover-state.ts'
 import { strayNavigation } from './navigation.ts'
 
+export function refusalEvidence(scene: Scene, request: NetRequest): Evidence | undefined {
+  const said = refusalOf(scene, request)?.replace(/^Access to .*? has been /, '')
+  return said ? { text: `browser: ${clip(said.replace(request.url, scene.url(request.url)), 220)}` } : undefined
+}
+
+/** A cookie that an earlier answer set and that this request did not carry: its attributes tell why. */
+function unsentCookie(scene: Scene, { t, headers }: NetRequest): Evidence | undefined {
+  const sent = Object.entries(headers).find(([name]) => name.toLowerCase() === 'cookie')?.[1] ?? ''
+  for (const each of scene.requests.filter(({ answeredAt }) => answeredAt! <= t).reverse()) {
+    const line = each.responseHeaders?.['set-cookie']
+      ?.split('\n')
+      .find((cookie) => !cookie.startsWith('__cypress') && !sent.includes(cookie.split('=')[0]!))
+    if (line) return { text: `it lacks the cookie that ${callLine(scene, each, false)} set: ${clip(line, 140)}` }
+  }
+}
+
+/** Of a multipart body, the fields and file names without their content. */
+const sentText = (text: string) =>
+  text.startsWith('--')
+    ? (text
+        .slice(0, 20_000)
+        .match(/\b(?:file)?name="[^"]*"|Content-Type: \S+/g)
+        ?.join(' ') ?? text)
+    : text
+
 function details(scene: Scene, request: NetRequest): Evidence[] {
-  const { body, status, responseHeaders, url } = request
-  const refusal = refusalOf(scene, request)
+  const { body, status, responseHeaders } = request
   const wait = responseHeaders?.['retry-after']
   const cookies = scene.state.cookies
     ?.map(({ name }) => name)
@@ -23,13 +48,12 @@ function details(scene: Scene, request: NetRequest): Evidence[] {
   const hop = scene.requests.find(({ id }) => id === request.redirectedFrom)
   return present([
     hop && callEvidence(scene, hop, 'redirected from', false),
-    refusal && {
-      text: `browser: ${clip(refusal.replace(/^Access to .*? has been /, '').replace(url, scene.url(url)), 220)}`,
-    },
+    refusalEvidence(scene, request),
     body?.text &&
       status! < 500 &&
-      !scene.isPending(request) && { text: `it sent ${clip(body.text, 160)}`, request: request.n },
+      !scene.isPending(request) && { text: `it sent ${clip(sentText(body.text), 160)}`, request: request.n },
     wait && { text: `retry-after: ${wait}` },
+    status === 401 && unsentCookie(scene, request),
     (status === 401 || status === 403) &&
       scene.state.cookies && {
         text: `${hasLogin ? 'an' : 'no'} authorization header; ${cookies ? `cookies: ${cookies}` : 'no cookies'}`,
@@ -53,10 +77,12 @@ export const faultyRequests = once((scene) => {
       ...(request.failed ? keywords(request.responseBody?.text?.slice(0, 200)) : []),
     ])
     const ledAway =
-      stray &&
+      stray?.isDeadEnd &&
       [401, 403].includes(request.status!) &&
       !backgroundness(scene, request) &&
-      Math.abs(stray.t - request.answeredAt!) < 1500
+      stray.t > request.answeredAt! - 5 &&
+      stray.t < request.answeredAt! + 1500 &&
+      !isAddOn(scene, pathOf(request.url))
     const total =
       points +
       ties(scene, { entry, since, words, stack: request.initiator }) +

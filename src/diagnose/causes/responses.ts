@@ -1,15 +1,30 @@
 import { formatDuration } from '../../store/timeline/text.ts'
+import type { PageNode } from '../../trace/dom/node.ts'
 import type { Finding } from '../diagnosis.ts'
 import { answeredCalls, bearing, callEvidence, callLine, jsonOf } from '../scene/calls.ts'
 import { describe, labelsIn, matchesOf, namesOf } from '../scene/elements.ts'
-import { isApiCall, isWrite } from '../scene/endpoints.ts'
+import { isApiCall, isSameResource, isWrite } from '../scene/endpoints.ts'
 import { backgroundness } from '../scene/noise.ts'
 import { elementsOf, type Scene } from '../scene/scene.ts'
+import { contentOf } from '../scene/screen.ts'
 import { comparedIn, pathOf, wantedText } from '../scene/topic.ts'
 import { leavesOf, showValue } from '../values.ts'
 import { quote } from '../words.ts'
 
-const BROKEN_VALUE = /\b(?:undefined|NaN|null|Invalid Date)\b|\[object Object\]/
+const BROKEN_VALUE = /\b(?:undefined|NaN|null|Invalid Date)\b|\[object \w+\]/
+
+/** What the subject, or else the page's own part or its address, shows in place of a value. */
+function brokenText(scene: Scene): string | undefined {
+  const { page, subjectNode, isMissing } = scene
+  const labels = labelsIn(page!)
+  const isProse = (node: PageNode) =>
+    node.children.length === 1 && !/^(?:code|pre)$/.test(node.parent!.name) && !/^(?:code|pre)$/.test(node.name)
+  const nodes = subjectNode ? [subjectNode] : isMissing ? contentOf(scene).elements.filter(isProse) : []
+  const texts = nodes
+    .map((node) => labels.get(node) ?? '')
+    .filter((text) => subjectNode || (text.length < 60 && !/^null$/.test(text)))
+  return [...texts, scene.url(page!.url)].find((text) => BROKEN_VALUE.test(text))
+}
 
 /** A response with a good status that made the page what it is. */
 export function tellingResponse(scene: Scene): Finding | undefined {
@@ -18,8 +33,8 @@ export function tellingResponse(scene: Scene): Finding | undefined {
   const { item: call, score } = best
   const { subjectNode, page } = scene
   const at = { request: call.n, step: call.step }
-  const shown = String((subjectNode && labelsIn(page!).get(subjectNode)) ?? comparedIn(scene).actual ?? '')
-  const isBroken = !!subjectNode && BROKEN_VALUE.test(shown)
+  const shown = brokenText(scene) ?? ''
+  const isBroken = !!shown
   const line = callLine(scene, call)
   if (call.stubbed && score >= 2) {
     return {
@@ -31,6 +46,19 @@ export function tellingResponse(scene: Scene): Finding | undefined {
     }
   }
   const common = { category: 'bad-response', side: 'app', at } as const
+  const isAfterWrite = scene.requests.some(
+    (each) => isWrite(each) && !each.failed && each.t < call.t && isSameResource(each.url, call.url),
+  )
+  if (score >= 2 && ((call.cached && isAfterWrite) || call.byServiceWorker)) {
+    const rule = call.cached && call.responseHeaders?.['cache-control']
+    const summary = `the page may show stale data: ${line}`
+    return {
+      ...common,
+      score: call.cached ? 0.72 : 0.48,
+      summary,
+      evidence: [rule && { text: `cache-control: ${rule}` }],
+    }
+  }
   if (isBroken) return { ...common, score: 0.7, summary: `the page shows ${quote(shown)}, made from ${line}` }
   const leaves = leavesOf(jsonOf(call)).filter(([path, value]) => bearing(scene, path, value) >= 1.5)
   const [off] = leaves.filter(([, value]) => value === false || value === null)

@@ -19,11 +19,21 @@ export function jsonOf(request: NetRequest): Json | undefined {
 const MESSAGE_KEY =
   /^(?:errors?|message|msg|detail|title|reason|code|error_description|total|count|next\w*|has_?more)\b(?!.*(?:stack|locations|path))/i
 
-/** A short body whole. Of a long one, the values that bear on the failure, or else its start. */
+/** A value with each list cut to its first item, which keeps its shape and the fields around the lists. */
+function outline(value: Json, depth = 0): string {
+  if (!isBranch(value)) return showValue(value, 60)
+  if (depth > 5) return '…'
+  if (Array.isArray(value))
+    return `[${value.length ? outline(value[0]!, depth + 1) : ''}${value.length > 1 ? `, ${value.length - 1} more` : ''}]`
+  const fields = Object.entries(value).slice(0, 30)
+  return `{${fields.map(([key, each]) => `${JSON.stringify(key)}:${outline(each, depth + 1)}`).join(',')}}`
+}
+
+/** A short body whole. Of a long one, the values that bear on the failure, after its outline. */
 export function excerpt(scene: Scene, text: string, max = 180): string {
   const json = parseJson(text)
   if (!isBranch(json)) {
-    const isPage = /^\s*<(?:!doctype|html)/i.test(text)
+    const isPage = /^\s*<(?:!doctype|html|head|body|h1)/i.test(text)
     const plain = text.slice(0, 20_000).replace(/<(script|style)\b[^]*?(?:<\/\1>|$)|<[^<>]*>/gi, ' ')
     const oddity = /^\s*[[{]/.test(text) ? text.search(/\b(?:NaN|Infinity|undefined)\b|,\s*[\]}]/) : -1
     if (oddity > max - 20) return `…${clip(text.slice(oddity - 60), max)}`
@@ -35,8 +45,12 @@ export function excerpt(scene: Scene, text: string, max = 180): string {
     leavesOf(json),
     ([path, value]) => bearing(scene, path, value) + Number(MESSAGE_KEY.test(path)) * 2,
   )
-  const shown = telling.slice(0, 3).map(({ item: [path, value] }) => `${path}: ${showValue(value, 120)}`)
-  return shown.length ? `${clip(whole, 70)} with ${clip(shown.join(', '), max)}` : clip(whole, max)
+  const short = clip(outline(json), max + 40)
+  const shown = telling
+    .slice(0, 3)
+    .filter(({ item: [path, value] }) => !short.includes(`${path.split('.').at(-1)}":${showValue(value, 120)}`))
+    .map(({ item: [path, value] }) => `${path}: ${showValue(value, 120)}`)
+  return shown.length ? `${short} with ${clip(shown.join(', '), max)}` : short
 }
 
 const fits = (value: Json, text: unknown) => {
@@ -66,6 +80,7 @@ export function callLine(scene: Scene, request: NetRequest, withBody = true): st
     isPending ? `unanswered after ${formatDuration(scene.failedAt - t)}` : outcomeOf(request),
     target && `→ ${scene.url(target)}`,
     stubbed ? '(stubbed)' : request.cached && isApiCall(request) && '(from the browser cache)',
+    request.byServiceWorker && isApiCall(request) && '(from a service worker)',
     withBody && !isPending && excerpt(scene, responseBody?.text ?? ''),
   )
 }

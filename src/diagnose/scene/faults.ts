@@ -17,14 +17,13 @@ const CANNOT_CONNECT =
 const BLOCKED = /CORS|csp|mixed-?content|blocked|integrity|MIME type|Content.Security.Policy|X-Frame-Options/i
 
 /** What the browser said when it refused the request. */
-export const refusalOf = ({ entries }: Scene, { url }: NetRequest) =>
+export const refusalOf = ({ entries }: Scene, { url, kind }: NetRequest) =>
   entries
-    .flatMap(({ event }) =>
-      event?.type === 'browser-log' && event.level === 'error' && event.text.includes(url) && BLOCKED.test(event.text)
-        ? event.text
-        : [],
+    .flatMap(({ event }) => (event?.type === 'browser-log' && event.level === 'error' ? event.text : []))
+    .findLast(
+      (text) =>
+        (text.includes(url) || (kind === 'eventsource' && text.startsWith('EventSource'))) && BLOCKED.test(text),
     )
-    .at(-1)
 
 /** A response with a good status whose body is no good. */
 function badBody(scene: Scene, request: NetRequest): Fault | undefined {
@@ -81,6 +80,8 @@ export function faultOf(scene: Scene, request: NetRequest): Fault | undefined {
       points: points - 0.5 + (isAwaited ? 2 : 0) - (isBrief ? 1.5 : 0),
     }
   }
+  if (kind === 'eventsource' && status === 200 && mimeType !== 'text/event-stream')
+    return { category: 'bad-response', side: 'app', points: 4, remark: `is ${mimeType}, not an event stream` }
   const refusal = (failed || isFile) && refusalOf(scene, request)
   if (refusal || BLOCKED.test(error))
     return { category: 'request-blocked', side: 'environment', points: points + (kind === 'script' ? 1.5 : 0.5) }

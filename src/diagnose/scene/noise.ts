@@ -16,12 +16,37 @@ const EVENT_BODY =
 const REPORT = /\b(?:audit|events?|stats|insights|usage|activity|track(?:ing)?|presence|poll)\b/i
 const CHANNEL = /poll|stream|keep-?alive|socket\.io|presence|health/i
 
+const REACTION_MS = 100
+
 export const isTelemetry = (text: string) => TELEMETRY.test(text)
 
 /** What frameworks and dev servers tell a developer on any page. */
 const ADVICE =
   /^(?:Warning: |\[Vue warn\]|NG0\d+)|deprecat|ResizeObserver loop|DevTools|source ?map|\[(?:vite|webpack|HMR|WDS)/i
 export const isAdvice = (text: string) => ADVICE.test(text)
+
+/** What sites put around their features, and what its code says when it cannot start. */
+const ADD_ON =
+  /(?<![a-z])(?:widgets?|chat|helpdesk|launcher|consent|recommend\w*|promo\w*|banners?|announcements?|surveys?|avatars?|unread|notifications?|weather|social|experiments?|tips?|whats-?new|changelog)(?![a-z])/gi
+const START_UP =
+  /\b(?:initiali[sz]|(?:failed to|could not) (?:start|boot)|not configured|(?:api|licen[cs]e|site) ?key)/i
+
+const isTopic = (scene: Scene, text: string) =>
+  [subjectWords, featureWords].some((words) => sharedWords(keywords(text), words(scene)))
+
+/** Whether a path or a logged line is about an extra that this test has nothing to do with. */
+export const isAddOn = (scene: Scene, text: string) =>
+  !!text.slice(0, 120).match(ADD_ON) && !isTopic(scene, text.slice(0, 120))
+
+/** Whether the app logged this in answer to the last action, rather than by chance after it. */
+export function isReaction({ action, requests }: Scene, text: string, t: number): boolean {
+  if (!action || t < action.t || START_UP.test(text)) return false
+  const isSoonAfter = (moment: number) => t >= moment - 5 && t <= moment + REACTION_MS
+  return (
+    t <= action.t + (action.durationMs ?? 0) + REACTION_MS ||
+    requests.some((each) => each.t >= action.t && isSoonAfter(each.answeredAt!) && !each.failed)
+  )
+}
 
 /** Endpoints that the page writes to by itself, before the test has done anything: reports of its own. */
 const selfSent = once((scene) => {
@@ -49,11 +74,11 @@ export function backgroundness(scene: Scene, request: NetRequest): number {
   )
     return 2
   const address = request.url.split('?')[0]!
-  const isTopic = (word: string) =>
-    [subjectWords, featureWords].some((words) => sharedWords(keywords(word), words(scene)))
   // In a test of an analytics page, `analytics` is the feature.
   const named = TELEMETRY.exec(address)?.[0]
-  if (named && (isWrite(request) ? !sharedWords(keywords(named), subjectWords(scene)) : !isTopic(named))) return 2
+  if (named && (isWrite(request) ? !sharedWords(keywords(named), subjectWords(scene)) : !isTopic(scene, named)))
+    return 2
+  if (request.kind === 'eventsource' && !scene.isPending(request)) return 0
   const isAside = (isWrite(request) ? REPORT : CHANNEL).exec(pathOf(address))?.[0]
-  return selfSent(scene).has(endpointOf(request)) || (isAside && !isTopic(isAside)) ? 1 : 0
+  return selfSent(scene).has(endpointOf(request)) || (isAside && !isTopic(scene, isAside)) ? 1 : 0
 }

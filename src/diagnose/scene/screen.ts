@@ -8,7 +8,7 @@ import { elementsOf, once } from './scene.ts'
 const FRAME_ROLES = /^(?:banner|navigation|contentinfo|search)$/
 const LOADER = /spinner|loading|loader|skeleton|busy|shimmer|progress|splash/i
 const LOADING_TEXT = /^(?:loading|please wait|one moment|fetching|saving|searching|processing|sending|uploading)\b/i
-const ALARM = /error|invalid|danger|warning|problem|fail|alert/i
+const ALARM = /error|invalid|danger|warning|problem|fail|alert|text-(?:red|destructive)/i
 const APOLOGY =
   /went wrong|try again|(?:could not|couldn.t|unable to|failed to) \w|\bunavailable|not (?:allowed|authori[sz]ed)|has expired/i
 const NOTICE = /toast|snackbar|notice|notification|flash|feedback|empty|no-?results/i

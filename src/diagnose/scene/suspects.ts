@@ -4,8 +4,10 @@ import { isElement, walk } from '../../trace/dom/node.ts'
 import type { StackFrame, TraceEvent } from '../../trace/events.ts'
 import { withoutNumbers } from '../message.ts'
 import { keywords, sharedWords } from '../words.ts'
+import { answeredCalls } from './calls.ts'
 import { labelsIn, namesOf } from './elements.ts'
-import { endpointOf } from './endpoints.ts'
+import { endpointOf, wordsOfRequest } from './endpoints.ts'
+import { isAddOn } from './noise.ts'
 import { elementsOf, once, type OtherTrace, type Scene } from './scene.ts'
 import { contentOf, emptyContainers, loaderOf, messagesOf } from './screen.ts'
 import { comparedIn, featureWords, pathOf, subjectWords } from './topic.ts'
@@ -68,6 +70,15 @@ const isStarved = once((scene) => {
   )
 })
 
+/** Whether a call that belongs to the feature went well, so that the page does not lack data for another's fault. */
+const isFed = once((scene) =>
+  answeredCalls(scene).some(
+    ({ item }) =>
+      item.t >= (scene.action ?? scene.visit ?? item).t &&
+      (item.stubbed || [subjectWords, featureWords].some((words) => sharedWords(wordsOfRequest(item), words(scene)))),
+  ),
+)
+
 const NEARBY_LINES = 20
 
 /** Whether the code at one of these frames names the element that the test was after. */
@@ -105,7 +116,9 @@ export function ties(scene: Scene, { entry, since, words, stack }: Suspect): num
     (inFeature ? 1.5 : 0) +
     byAction +
     (isAside ? -1 : 0) +
+    (!named && isAddOn(scene, entry.request ? pathOf(entry.request.url) : entryText(entry)) ? -2.5 : 0) +
     (isStarved(scene) ? 1 : 0) +
+    (entry.request && !named && !inFeature && !byAction && isFed(scene) ? -1.2 : 0) +
     (entry.t < (visit?.t ?? 0) ? -1 : 0) +
     (options.pass ? (inPass ? -6 : 1.5) : 0) +
     (healthyElsewhere(scene).some((trace) => signaturesIn(trace).has(signature)) ? -2.5 : 0)

@@ -16,7 +16,7 @@ export const comparedIn = once(({ error, isMissing, step }) => {
 /** The text that the test wanted to see. */
 export const wantedText = once((scene) => {
   const { expected } = comparedIn(scene)
-  const isAboutText = !scene.says(/to have (?:class|attribute|CSS|id|property|data)/)
+  const isAboutText = !scene.says(/to have (?:class|attribute|CSS|id|property|data)|to be '\w+'/)
   const text = scene.isMissing ? scene.sought?.text : isAboutText && expected
   return typeof text === 'string' && !scene.says(/\bnot to\b|\bto not\b/) ? text : undefined
 })

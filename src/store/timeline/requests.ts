@@ -11,6 +11,7 @@ export interface NetRequest extends Omit<TraceEvent<'request'>, 'type'> {
   responseBody?: Body
   mimeType?: string
   cached?: boolean
+  byServiceWorker?: boolean
   size?: number
   /** When its answer or its failure came. */
   answeredAt?: number
@@ -86,6 +87,7 @@ export function requestsOf(events: readonly TraceEvent[], steps = stepsOf(events
       responseBody: end?.body,
       mimeType: response?.mimeType,
       cached: response?.cached,
+      byServiceWorker: response?.byServiceWorker,
       size: end?.size,
       answeredAt: (response ?? end)?.t,
       durationMs: last && Math.max(0, last.t - request.t),
