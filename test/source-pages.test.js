@@ -90,3 +90,38 @@ test('an Angular page, with its template, validators and service', () => {
   expect(fields(route)).toEqual(['card required minLength 16', 'coupon'])
   expect(calls(route)).toEqual(['POST /api/orders'])
 })
+
+test('labels come from wrappers, default messages and the English catalogue', () => {
+  const scan = scanned(
+    {
+      'locales/en.json': '{ "form": { "email": "Email of {name}" }, "save": "Save" }',
+      'locales/de.json': '{ "save": "Sichern" }',
+      'pages/index.jsx': `import TextInput from '../TextInput'
+        export default () => <form>
+          <Form.Item><Form.Label>{t('form.email')}</Form.Label><TextInput name="email" /></Form.Item>
+          <input name="pin" placeholder={intl.formatMessage({ id: 'pin', defaultMessage: 'Your PIN' })} />
+          <button><FormattedMessage id="undo" defaultMessage="Undo" /></button>
+          <button>{t('save')}</button><button>{t('unknown')}</button></form>`,
+      'TextInput.jsx': `export default (props) => <input placeholder="-" {...props} />`,
+    },
+    ['next'],
+  )
+  const labels = scan.at('/').forms.map((form) => [...form.fields, ...form.buttons].map(({ label }) => label))
+  expect(labels).toEqual([['Email of …', 'Your PIN', 'Undo', 'Save', 't(unknown)']])
+})
+
+test('of a service behind a service, a page has only the calls that it reaches', () => {
+  const route = scanned({
+    'main.ts': `import { provideRouter } from '@angular/router'; import { Door } from './door'
+      provideRouter([{ path: 'door', component: Door }])`,
+    'door.ts': `import { Auth } from './auth'
+      @Component({ template: "<form><button>{{ 'enter' | translate }}</button></form>" })
+      export class Door { auth = inject(Auth); submit() { this.auth.enter() } }`,
+    'auth.ts': `import { Api } from './api'
+      export class Auth { api = inject(Api); enter() { this.api.open() } leave() { this.api.close() } }`,
+    'api.ts': `export class Api { open() { this.http.post('/open') } close() { this.http.post('/close') } }`,
+    'i18n/en-US.json': '{ "enter": "Come in" }',
+  }).at('/door')
+  expect(calls(route)).toEqual(['POST /open'])
+  expect(route.forms[0].buttons).toMatchObject([{ label: 'Come in' }])
+})

@@ -126,3 +126,27 @@ test('a recorded run replaces what the source of its spec suggests', async () =>
   rmSync(join(project.dir, 'app'), { recursive: true })
   expect((await project.cli('source', 'coverage')).stdout).toMatch(/\/faq seen in .*\n {2}untouched #ask/)
 })
+
+test("context takes whole words and a route's forms; specs and coverage work out a computed visit", async () => {
+  const { call } = await sourceApp(
+    {
+      'pages/index.jsx': '',
+      'pages/[slug].jsx': '',
+      'pages/login.jsx': `import Credentials from '../Credentials'\nexport default () => <Credentials />`,
+      'Credentials.jsx': `export default () => <form><input name="user" /></form>`,
+      'CatalogInstaller.js': 'logInfo("designing a dialog in here")',
+      'session.js': 'export const userSignIn = () => {}',
+      'cypress/urls.js': `export default require('deepmerge')({ at: { door: '/login' } }, { at: { other: '/x' } })`,
+      'cypress/e2e/a.cy.js': `import urls from '../urls'\nit('a', () => cy.visit(urls.at.door).visit('localhost:3000'))`,
+    },
+    ['next'],
+  ).mcp()
+  const source = async (action, target) => (await call('source', { action, target })).text
+  expect((await source('context', 'login')).match(/(?<=^== )[^c]\S+/gm)).toEqual([
+    'pages/login.jsx',
+    'Credentials.jsx',
+    'session.js',
+  ])
+  expect(await source('specs', 'a.cy.js')).toMatch(/visits .*\/login \(line 2/)
+  expect((await source('coverage')).match(/^\S+(?= NO TEST)/gm)).toEqual(['/:slug'])
+})

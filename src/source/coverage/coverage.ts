@@ -1,10 +1,10 @@
 import { Evaluator } from '../eval/evaluator.ts'
-import { HOLE, possible, textOf } from '../eval/values.ts'
 import type { Control } from '../page/controls.ts'
 import { PageReader } from '../page/page-reader.ts'
 import { routeMatcher, segmentsOf } from '../routes/match.ts'
 import type { Route } from '../routes/route.ts'
 import { readSpecFacts, type Fact } from '../specs/spec-facts.ts'
+import { urlsOf } from '../specs/urls.ts'
 import type { SourceTree } from '../tree/source-tree.ts'
 import type { Recording } from './recorded.ts'
 
@@ -35,14 +35,9 @@ function namesIn({ kind, text }: Fact): string[] {
   )
 }
 
-/** What a URL in a test can be, with the constants that it imports worked out. */
-function urlsOf(evaluator: Evaluator, file: string, { text, node }: Fact): string[] {
-  const values =
-    node && evaluator.attempt(file, () => possible(evaluator, evaluator.evaluate(node, evaluator.module(file).scope)))
-  const urls = values ? values.map(textOf) : [text]
-  // An unknown start is a host, and any other unknown piece a parameter.
-  return urls.filter((url) => url !== HOLE).map((url) => url.replace(/^\0/, '').replaceAll(HOLE, '1'))
-}
+/** An unknown start is a host, and any other unknown piece a parameter. */
+const filledIn = (urls: string[]) =>
+  urls.filter((url) => url !== '…').map((url) => url.replace(/^…/, '').replaceAll('…', '1'))
 
 /** A route, or a page that a test was seen to reach. */
 export type Subject = Pick<Route, 'path' | 'pattern' | 'file' | 'kind' | 'guards' | 'layouts'> & Partial<Route>
@@ -97,7 +92,7 @@ export function coverageOf(
       // A `cy.request` leaves no network event, so a recorded spec is still read for those.
       const match =
         fact.kind === 'request' ? matchApi : /^(?:visit|arrival)$/.test(fact.kind) && !isRecorded && matchPage
-      if (match) for (const url of urlsOf(evaluator, file, fact)) reach(match(url), file, false)
+      if (match) for (const url of filledIn(urlsOf(evaluator, file, fact))) reach(match(url), file, false)
       if (!isRecorded) for (const name of namesIn(fact)) namedInSource.add(name)
     }
   }

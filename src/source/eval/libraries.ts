@@ -35,6 +35,19 @@ const merge: Model = ([target, ...sources], machine) => {
   return object
 }
 
+/** A new object with the properties of all, at every depth. */
+function mergeDeep(given: Value[], machine: Machine, depth = 0): Value {
+  // What is not known, such as an optional local file, is taken to override nothing.
+  const values = given.filter((value, i) => i === 0 || !(machine.force(value) instanceof Unknown))
+  const objects = values.flatMap((value) => possible(machine, value)).filter((value) => value instanceof Obj)
+  if (values.length < 2 || depth > 8 || machine.force(values.at(-1))?.constructor !== Obj) return values.at(-1)
+  const keys = [...new Set(objects.flatMap(({ props }) => [...props.keys()]))]
+  machine.spend(keys.length)
+  const valuesAt = (key: string) => objects.filter(({ props }) => props.has(key)).map(({ props }) => props.get(key))
+  const merged = objectOf(keys.map((key) => [key, mergeDeep(valuesAt(key), machine, depth + 1)]))
+  return Object.assign(merged, { open: objects.some(({ open }) => open) })
+}
+
 const fileUrl: Model = ([path, base]) =>
   isText(path) && isText(base) && base.startsWith('/') ? posix.resolve(base, '..', path) : undefined
 
@@ -93,7 +106,8 @@ const MODELS = new Map<string, Model>(
       return machine.made(element)
     },
     'lodash.cloneDeep': same,
-    'lodash.merge': merge,
+    'lodash.merge': (args, machine, site) => merge([args[0], mergeDeep(args, machine)], machine, site),
+    'deepmerge.default': (args, machine) => mergeDeep(args.slice(0, 2), machine),
     'lodash.compact': same,
     'lodash.map': onItems('map'),
     'lodash.flatMap': onItems('flatMap'),

@@ -51,7 +51,8 @@ function rulesIn(value: t.Node): string[] {
   let link = unwrap(value)
   for (; isCall(link) && isMember(link.callee); link = link.callee.object) {
     const name = keyOf(link.callee) ?? ''
-    if (!/^(?:string|object|trim|coerce)$/.test(name)) rules.unshift(ruleOf(name, link.arguments[0]))
+    if (!/^(?:string|object|trim|coerce|bool|boolean|nullable)$/.test(name))
+      rules.unshift(ruleOf(name, link.arguments[0]))
   }
   if (/^(?:z|zod|yup|joi|string|number)$/i.test(namesOf(isCall(link) ? link.callee : link)[0]!)) return rules
   rules.length = 0

@@ -31,17 +31,22 @@ const RULE_ATTRIBUTES = ['required', 'minlength', 'maxlength', 'min', 'max', 'pa
 /** `el-input`, `TextField` and `Form.Item` in one spelling. */
 export const plainName = (name: string) => name.toLowerCase().replace(/[^a-z\d]/g, '')
 
+const FIELD =
+  /(?:input|textarea|select|checkbox|radio|radiogroup|picker|autocomplete|field|formcontrol|controller|password)$/
+/** As in `ForgotPassword`, which is a form and no field. */
+const TASK = /(?:forgot|reset|change|update|new|set|recover)password$/
+
+/** Whether a file holds one field's component, such as `TextInput.vue`. The pages that use it name the field. */
+function isFieldFile(file: string): boolean {
+  const name = plainName(/([^/.]+)(?:\/index)?\.[^/]*$/.exec(file)?.[1] ?? '')
+  return FIELD.test(name) && !TASK.test(name)
+}
+
 function kindOf({ name, attributes }: Tag): Control['kind'] {
   const [tag, role, type] = [plainName(name), attributes.get('role'), attributes.get('type') ?? '']
   if (/(?:button|btn)$/.test(tag) || role === 'button' || (tag === 'input' && /^(?:submit|button|reset)$/.test(type)))
     return 'button'
-  if (
-    /(?:input|textarea|select|checkbox|radio|radiogroup|picker|autocomplete|field|formcontrol|controller|password)$/.test(
-      tag,
-    )
-  ) {
-    return type === 'hidden' ? 'other' : 'field'
-  }
+  if (FIELD.test(tag) && !TASK.test(tag)) return type === 'hidden' ? 'other' : 'field'
   if (/(?:dialog|modal|drawer)$/.test(tag) || role?.endsWith('dialog')) return 'dialog'
   return tag === 'a' || (tag.endsWith('link') && name !== 'link') ? 'link' : 'other'
 }
@@ -64,6 +69,7 @@ function selectorOf(tag: Tag): string | undefined {
 }
 
 const NEAR = 30
+const MAX_LOOSE_BUTTONS = 3
 
 function closest(tag: Tag, test: (name: string) => boolean): Tag | undefined {
   for (let [above, up] = [tag.parent, 0]; above && up < NEAR; above = above.parent, up++) {
@@ -71,7 +77,12 @@ function closest(tag: Tag, test: (name: string) => boolean): Tag | undefined {
   }
 }
 
-export function controlOf(tag: Tag, file: string, labels = new Map<string | undefined, string>()): Control {
+/** The text of each label, by the id that it is for or by the wrapper that it shares with its field. */
+type Labels = Map<Tag | string | undefined, string>
+
+const wrapperOf = (tag: Tag) => closest(tag, (name) => /form(?:item|field)$/.test(name))
+
+export function controlOf(tag: Tag, file: string, labels: Labels = new Map()): Control {
   const kind = kindOf(tag)
   const id = fixed(tag, 'id')
   const common = { kind, file, line: tag.line, id, testId: fixed(tag, ...TEST_ATTRIBUTES), selector: selectorOf(tag) }
@@ -81,9 +92,9 @@ export function controlOf(tag: Tag, file: string, labels = new Map<string | unde
     const type = fixed(tag, 'type', 'href', 'to', 'routerlink')
     return { ...common, label, type, selector: common.selector ?? (type === 'submit' ? '[type="submit"]' : undefined) }
   }
-  const item = closest(tag, (name) => /form(?:item|field)$/.test(name))
+  const item = wrapperOf(tag)
   const model = fixed(tag, 'v-model', 'v-model.trim', 'v-model:value', '[(ngmodel)]')?.split('.').at(-1)
-  const label = (id && labels.get(id)) || closest(tag, (name) => name === 'label')?.text
+  const label = (id && labels.get(id)) || closest(tag, (name) => name === 'label')?.text || (item && labels.get(item))
   const rules = RULE_ATTRIBUTES.filter((name) => (tag.attributes.get(name) ?? 'false') !== 'false').map((name) =>
     name === 'required' ? name : `${name} ${tag.attributes.get(name)}`,
   )
@@ -102,7 +113,11 @@ export function controlOf(tag: Tag, file: string, labels = new Map<string | unde
 
 /** The controls among some elements, and their forms. Fields that stand in no form count as one form. */
 export function controlsIn(tags: Tag[], file: string): { controls: Control[]; forms: Form[] } {
-  const labels = new Map(tags.map((tag) => [fixed(tag, 'for', 'htmlfor'), tag.text]))
+  const labels: Labels = new Map(
+    tags
+      .filter(({ name }) => /label$/i.test(name))
+      .map((tag) => [fixed(tag, 'for', 'htmlfor') ?? wrapperOf(tag), tag.text]),
+  )
   const controls = new Map<Tag, Control>()
   for (const tag of tags) {
     if (kindOf(tag) === 'other' && !fixed(tag, ...TEST_ATTRIBUTES)) continue
@@ -137,8 +152,14 @@ export function controlsIn(tags: Tag[], file: string): { controls: Control[]; fo
     }
     forms.get(owner)![control.kind === 'field' ? 'fields' : 'buttons'].push(control)
   }
+  const loose = forms.get(undefined)
+  // With no form around them, only a few buttons can be said to belong to the fields.
+  if (loose && loose.buttons.length > MAX_LOOSE_BUTTONS)
+    loose.buttons = loose.buttons.filter(({ type }) => type === 'submit')
   return {
     controls: [...controls.values()],
-    forms: [...forms].filter(([owner, form]) => owner || form.fields.length > 0).map(([, form]) => form),
+    forms: [...forms]
+      .filter(([owner, form]) => owner || (form.fields.length > 0 && !isFieldFile(file)))
+      .map(([, form]) => form),
   }
 }

@@ -3,6 +3,8 @@ import type * as HtmlParser from 'htmlparser2'
 import { isCall, isMember, lineOf, literalOf, load, namesOf, piecesOf, walk } from '../ast.ts'
 import { jsxNames } from '../eval/jsx.ts'
 import { isComponentFile } from '../tree/source-tree.ts'
+import { propertyOf } from './code-facts.ts'
+import { keyLabel } from './translations.ts'
 
 /** An element of a template, whatever its language. */
 export interface Tag {
@@ -64,10 +66,18 @@ function maskBraces(text: string): string {
   })
 }
 
+/** What stands for a template's expression: the key of `$t('save')` or `'save' | translate`, else `…`. */
+function computed(code: string): string {
+  const [, called, piped] = /^\s*(?:\$?t\(\s*['"]([^'"]+)['"]\s*[,)]|['"]([^'"]+)['"]\s*\|\s*transl)/.exec(code) ?? []
+  const key = called ?? piped
+  return key ? keyLabel(key) : '…'
+}
+
 /** The elements of an HTML, Vue, Svelte, Angular or server-side template. */
 export function tagsInMarkup(source: string, file: string, firstLine = 1): Tag[] {
   const text = file.endsWith('.svelte') ? maskBraces(source) : source
-  const plain = (value: string) => value.replaceAll('\u200b', '').replace(/\{\{[^{}]*\}\}|<%[^%]*%>/g, '…')
+  const plain = (value: string) =>
+    value.replaceAll('\u200b', '').replace(/\{\{([^{}]*)\}\}|<%[^%]*%>/g, (_, code = '') => computed(code))
   const tags: Tag[] = []
   let open: Tag | undefined
   let [line, counted] = [firstLine, 0]
@@ -78,7 +88,7 @@ export function tagsInMarkup(source: string, file: string, firstLine = 1): Tag[]
       for (const [key, value] of Object.entries(given)) {
         const bound = /^(?:v-bind)?:(.+)|^\[(?:attr\.)?([^(].*)\]$/.exec(key)?.slice(1).find(Boolean)
         const literal = /^'([^']*)'$|^(true|false|\d+)$/.exec(value)?.slice(1).find(Boolean)
-        attributes.set(bound ?? key, bound ? (literal ?? '…') : plain(value))
+        attributes.set(bound ?? key, bound ? (literal ?? computed(value)) : plain(value))
       }
       tags.push((open = { name, attributes, text: '', line, parent: open }))
     },
@@ -88,26 +98,30 @@ export function tagsInMarkup(source: string, file: string, firstLine = 1): Tag[]
   return tags
 }
 
-/** For `t('cart.save')`, the key is the nearest thing to a label. */
-function translationKey(node: t.Node): string {
-  const key = isCall(node) && namesOf(node.callee).at(-1) === 't' && literalOf(node.arguments[0])
-  return key ? `t(${key})` : ''
+/** The text of `formatMessage({ defaultMessage })`, or for `t('cart.save')` its key. */
+function translated(node: t.Node): string {
+  if (!isCall(node) || !/^(?:\$?t|translate|formatMessage)$/.test(namesOf(node.callee).at(-1)!)) return ''
+  const [message] = node.arguments
+  const key = literalOf(propertyOf(message, 'id') ?? message)
+  return literalOf(propertyOf(message, 'defaultMessage')) ?? (key ? keyLabel(key) : '')
 }
 
 function shown(node: t.Node): string {
   if (node.type === 'JSXExpressionContainer') return shown(node.expression)
   if (node.type === 'NumericLiteral' || node.type === 'BooleanLiteral') return String(node.value)
-  return piecesOf(node)
-    .map((piece) => piece ?? '…')
-    .join('')
+  return (
+    translated(node) ||
+    piecesOf(node)
+      .map((piece) => piece ?? '…')
+      .join('')
+  )
 }
 
 export function tagsInJsx(root: t.Node): Tag[] {
   const tags = new Map<t.Node, Tag>()
   walk(root, (node, above) => {
     if (node.type === 'JSXText' || node.type === 'JSXExpressionContainer') {
-      const text =
-        node.type === 'JSXText' ? node.value : (literalOf(node.expression) ?? translationKey(node.expression))
+      const text = node.type === 'JSXText' ? node.value : (literalOf(node.expression) ?? translated(node.expression))
       if (text.trim()) addText(tags.get(above.at(-1)!), text)
     }
     if (node.type === 'JSXExpressionContainer' && isMember(node.expression)) return false
@@ -126,6 +140,7 @@ export function tagsInJsx(root: t.Node): Tag[] {
       if (name) attributes.set('name', name)
     }
     const parent = tags.get(above.findLast((each) => each.type === 'JSXElement')!)
+    if (attributes.has('defaultmessage')) addText(parent, attributes.get('defaultmessage')!)
     tags.set(node, {
       name: jsxNames(node.openingElement.name).join('.'),
       attributes,

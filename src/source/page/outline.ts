@@ -22,6 +22,8 @@ export interface Unit {
   validations: [field: string, rules: string[]][]
   /** The names that it mentions. */
   uses: Set<string>
+  /** For a service class, the names that each method mentions. What runs without being called is under `''`. */
+  methods?: Map<string, Set<string>>
   links: Link[]
   /** The elements of its template that may be components which need no import. */
   components: string[]
@@ -50,6 +52,18 @@ function methodAround(above: readonly t.Node[]): string | undefined {
   const holder = above[above.findIndex(isFunction) - 1]
   const method = holder?.type === 'ObjectProperty' || holder?.type === 'ClassProperty' ? holder : above.find(isFunction)
   return method && 'key' in method ? keyOf(method as t.ObjectMember) : undefined
+}
+
+function namesByMethod(node: t.Node): Unit['methods'] {
+  if (node.type !== 'ClassDeclaration') return
+  const methods = new Map<string, Set<string>>()
+  for (const member of node.body.body) {
+    const name = (member.type === 'ClassMethod' && member.kind === 'method' && keyOf(member)) || ''
+    const names = methods.get(name) ?? new Set<string>()
+    methods.set(name, names)
+    walk(member, (each) => void (each.type === 'Identifier' && names.add(each.name)))
+  }
+  return methods
 }
 
 function readStatement(statement: t.Node, file: string): Unit {
@@ -90,7 +104,8 @@ function readStatement(statement: t.Node, file: string): Unit {
   // A component's methods are called by its framework and its template, where no name shows it.
   const isComponent = hasJsx || isComponentFile(file) || facts.uses.has('Component')
   const calls = isComponent ? facts.calls.map(({ call }) => ({ call })) : facts.calls
-  return { ...facts, calls, controls, forms, components }
+  const methods = isComponent ? undefined : namesByMethod(declarationIn(statement))
+  return { ...facts, calls, controls, forms, components, methods }
 }
 
 /** A file's declarations and how they refer to each other, so that a page is given only the code that it uses. */

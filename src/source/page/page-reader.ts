@@ -8,6 +8,7 @@ import { isScript, isTestFile, type SourceTree } from '../tree/source-tree.ts'
 import type { ApiCall } from './code-facts.ts'
 import { plainName, type Control, type Form } from './controls.ts'
 import { readOutline, type Link, type Unit } from './outline.ts'
+import { translator } from './translations.ts'
 
 /** What a route's code puts on its page. */
 export interface Page {
@@ -24,13 +25,31 @@ const MAX_UNITS = 600
 const isReadable = (file: string) =>
   isScript(file) || /\.(?:vue|svelte|html|ejs|hbs|handlebars|njk|mustache)$/.test(file)
 
+/** The calls of these declarations, without those in a service's methods that nothing reaches. */
+function callsMadeBy(units: Unit[]): ApiCall[] {
+  const services = units.flatMap(({ methods }) => methods ?? [])
+  const reached = new Set(
+    services.length > 0 ? ['', ...units.flatMap(({ methods, uses }) => (methods ? [] : [...uses]))] : [],
+  )
+  for (const name of reached)
+    for (const methods of services) for (const each of methods.get(name) ?? []) reached.add(each)
+  const isUsed = (unit: Unit, method: string) =>
+    /^(?:query|queryFn|constructor)$/.test(method) ||
+    (unit.methods ? reached.has(method) : units.some((other) => other !== unit && other.uses.has(method)))
+  return units.flatMap((unit) =>
+    unit.calls.flatMap(({ call, method }) => (!method || isUsed(unit, method) ? call : [])),
+  )
+}
+
 export class PageReader {
   readonly #imports: ImportResolver
   readonly #exports = new Map<string, [file: string, unit: Unit][]>()
+  readonly #translate: ReturnType<typeof translator>
   #components?: Map<string, string>
 
   constructor(private readonly tree: SourceTree) {
     this.#imports = new Evaluator(tree).imports
+    this.#translate = translator(tree)
   }
 
   /** The file of a component that a template names without an import, as in Nuxt and Angular. */
@@ -106,24 +125,20 @@ export class PageReader {
     }
 
     const all = [...units.keys()]
-    const calls = all.flatMap((unit) =>
-      unit.calls.flatMap(({ call, method }) =>
-        !method ||
-        /^(?:query|queryFn|constructor)$/.test(method) ||
-        all.some((other) => other !== unit && other.uses.has(method))
-          ? call
-          : [],
-      ),
-    )
     const validations = new Map(all.flatMap((unit) => unit.validations).reverse())
-    const withRules = (control: Control): Control => {
+    const complete = (control: Control): Control => {
       const more = control.kind === 'field' && validations.get(control.name ?? control.id ?? '')
-      return more ? { ...control, rules: [...new Set([...(control.rules ?? []), ...more])] } : control
+      const label = control.label && this.#translate(control.label, control.file)
+      return { ...control, label, ...(more && { rules: [...new Set([...(control.rules ?? []), ...more])] }) }
     }
+    const controls = new Map(all.flatMap((unit) => unit.controls).map((control) => [control, complete(control)]))
+    const completed = (list: Control[]) => list.map((control) => controls.get(control)!)
     return {
-      forms: all.flatMap((unit) => unit.forms).map((form) => ({ ...form, fields: form.fields.map(withRules) })),
-      controls: all.flatMap((unit) => unit.controls).map(withRules),
-      apiCalls: [...new Map(calls.map((call) => [`${call.method} ${call.url}`, call])).values()],
+      forms: all
+        .flatMap((unit) => unit.forms)
+        .map((form) => ({ ...form, fields: completed(form.fields), buttons: completed(form.buttons) })),
+      controls: [...controls.values()],
+      apiCalls: [...new Map(callsMadeBy(all).map((call) => [`${call.method} ${call.url}`, call])).values()],
     }
   }
 }

@@ -2,7 +2,8 @@ import type { Route } from './route.ts'
 
 /** The path that a router sees for a URL, which may be relative and may hold its route after `#/`. */
 export function segmentsOf(url: string): string[] {
-  const path = /#!?(\/[^?]*)/.exec(url)?.[1] ?? url.replace(/^(?:\w+:)?\/\/[^/]*/, '').replace(/[?#].*/s, '')
+  const path =
+    /#!?(\/[^?]*)/.exec(url)?.[1] ?? url.replace(/^(?:\w+:)?\/\/[^/]*|^[\w.-]+:\d+(?=\/|$)/, '').replace(/[?#].*/s, '')
   return path.split('/').filter(Boolean)
 }
 

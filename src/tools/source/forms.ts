@@ -11,7 +11,9 @@ export const controlLabel = ({ selector, name, label }: Control) =>
 
 const formRows = ({ file, line, selector, method, action, fields, buttons }: Form) => [
   words('  form', selector, method, action, `${file}:${line}`),
-  ...fields.map((field) => words('    field', controlLabel(field), field.type, field.rules?.join(', '))),
+  ...fields.map((field) =>
+    words('    field', controlLabel(field), field.type && `type=${field.type}`, field.rules?.join(', ')),
+  ),
   ...buttons.map((button) => words('    button', controlLabel(button))),
 ]
 

@@ -1,9 +1,11 @@
 import { UserError } from '../../platform/errors.ts'
+import { Evaluator } from '../../source/eval/evaluator.ts'
 import { readSpecPatterns } from '../../source/find-specs.ts'
 import { readSpecTree, testPaths, type SpecNode } from '../../source/spec-tree.ts'
 import { customCommands } from '../../source/specs/habits.ts'
 import { readSpecFacts, type Fact } from '../../source/specs/spec-facts.ts'
 import { listSpecs, testFilesIn } from '../../source/specs/test-files.ts'
+import { urlsOf } from '../../source/specs/urls.ts'
 import { SourceTree } from '../../source/tree/source-tree.ts'
 import type { Context } from '../tool.ts'
 import { count, locate, paged, readSource, redacted, type Action, type Args } from './shared.ts'
@@ -25,8 +27,14 @@ const GROUPS = {
 
 function showSpec(file: string, args: Args, context: Context) {
   const text = readSource(file, context)
-  const { tree, facts } = readSpecFacts(text, file)
-  const project = facts.some(({ kind }) => kind === 'command') ? new SourceTree(context.root) : undefined
+  const { tree, facts: written } = readSpecFacts(text, file)
+  const isComputedUrl = ({ kind, node }: Fact) => node && (kind === 'visit' || kind === 'request')
+  const needsProject = written.some((fact) => fact.kind === 'command' || isComputedUrl(fact))
+  const project = needsProject ? new SourceTree(context.root) : undefined
+  const evaluator = project && new Evaluator(project)
+  const facts = written.flatMap((fact) =>
+    isComputedUrl(fact) ? urlsOf(evaluator!, file, fact).map((url) => ({ ...fact, text: url })) : fact,
+  )
   const defined = new Map(
     project && customCommands(project, testFilesIn(project, [])).map(({ name, ...at }) => [name, at]),
   )

@@ -18,7 +18,8 @@ export function fileOf(evaluator: Evaluator, value: Value, depth = 0): string | 
     if (!isScript(value.file) || !(evaluator.tree.hints(value.file).marks & MARKS.reexports)) return value.file
     const passedOn = (exported: string) => {
       const next = evaluator.follow(new Ref(value.file, exported))
-      const isLazy = next instanceof Unknown && /^(?:lazy|loadable|defineAsyncComponent)/i.test(next.name)
+      const isLazy =
+        next instanceof Unknown && /lazy|loadable|dynamic|AsyncComponent/i.test(`${next.name} ${next.library}`)
       return next instanceof Ref || isLazy || (next instanceof Fn && next.wraps) ? inner(next) : undefined
     }
     return (
@@ -29,7 +30,8 @@ export function fileOf(evaluator: Evaluator, value: Value, depth = 0): string | 
   if (Array.isArray(value)) return firstOf(value.toReversed(), inner)
   if (value instanceof Element) {
     const { props } = value
-    return firstOf([props.get('children'), props.get('component'), props.get('element'), value.type], inner)
+    const handed = [...props].filter(([key]) => /^(?:element|(?:load)?component|loader)$/i.test(key))
+    return firstOf([props.get('children'), ...handed.map(([, each]) => each), value.type], inner)
   }
   if (value instanceof Unknown) return firstOf(value.args ?? [], inner)
   if (value instanceof Fn) {
