@@ -37,18 +37,12 @@ test('the example has ten faults, whose flows fail until it is repaired', LONG, 
   expect(exploration.findings.map(({ flow }) => flow)).toEqual(first.findings.map(({ flow }) => flow))
   expect(exploration.routes).toContainEqual({ path: '/visit', visited: true, controls: 2, tried: 2 })
 
-  const mcp = await project.mcp()
-  async function verdicts(timeout) {
-    const words = []
-    for (const { flow } of first.findings)
-      words.push((await mcp.call('do', { steps: [flow], options: `--timeout ${timeout}` })).text.match(/^\w+/)[0])
-    return words
-  }
-  expect(await verdicts(200)).toEqual(Array(10).fill('FAILED'))
+  const flows = first.findings.map(({ flow }) => flow)
+  expect(await project.verdicts(flows, 200)).toEqual(Array(10).fill('FAILED'))
   await broken.close()
   const repaired = await startLibrary({ repaired: true, port: broken.port })
   onTestFinished(repaired.close)
-  expect(await verdicts(5000)).toEqual(Array(10).fill('OK'))
+  expect(await project.verdicts(flows, 5000)).toEqual(Array(10).fill('OK'))
 
   const second = await project.explore(repaired.url)
   expect(second).toMatchObject({ code: 0, findings: [] })

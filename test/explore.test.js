@@ -1,5 +1,6 @@
 import { chmodSync } from 'node:fs'
 import { join } from 'node:path'
+import { text } from 'node:stream/consumers'
 import { afterAll, expect, onTestFinished, test } from 'vitest'
 import { findBrowser } from '../src/live/links/find-browser.ts'
 import { exploringProject } from './support/explore.js'
@@ -43,11 +44,12 @@ test('what only looks like a fault is none', async () => {
       <button disabled>Off</button>
       <button popovertarget=tip>Tip</button><div id=tip popover>A tip</div>
       <details><summary>Details</summary><a href="#out">Jump</a></details>
-      <a href="/report.csv" download>Report</a> <a href="/admin">Admin</a> <a href="mailto:a@example.com">Mail</a>
+      <a href="/report.csv" download>Report</a> <a href="/admin">Admin</a> <a href="/errors">Errors</a> <a href="mailto:a@example.com">Mail</a>
       <form onsubmit="event.preventDefault(); fetch('/api/track?id=' + q.value).then((r) => (out.textContent = r.ok ? 'Found' : 'No such parcel'))">
         <input id=q aria-label="Parcel code"><button>Look up</button></form>
       <p id=out></p><script>let n = 0; fetch('/api/session').then((r) => r.ok || console.error('Request failed: 401'))</script>`,
     '/help': '<h1>Help</h1>',
+    '/errors': '<h1>Errors</h1><p>One looks like this:</p><pre>TypeError: a is null</pre>',
     '/report.csv': (_, response) => response.writeHead(200, { 'content-disposition': 'attachment' }).end('a,b'),
     '/admin': answer(403),
     '/api/session': answer(401),
@@ -94,6 +96,69 @@ test('faults are found in menus, shadow roots, fields and pages that only the so
   ])
 })
 
+test('faults behind a hover, a key or a question, and in what fields and forms keep, have flows that fail', async () => {
+  const page = (isBroken) => {
+    const either = (broken, sound) => (isBroken ? broken : sound)
+    return `<span onmouseenter="out.textContent = ${either('tips.first', "'A tip'")}">What is this?</span>
+      <p ondblclick="${either('rename()', '')}">Old name</p>
+      <section><textarea aria-label=Draft onkeyup="${either('counter', 'out')}.textContent = 'Typing'"></textarea></section>
+      <nav><select aria-label=Size onchange="${either('this.selectedIndex = 0', '')}"><option>S<option>M</select>
+      <select aria-label="Sort by" ${either('', 'onchange="out.textContent = this.value"')}><option>Name<option>Age</select></nav>
+      <nav><button onclick="confirm('Archive it?') && fetch('/api/${either('gone', 'ok')}', { method: 'POST' })">Archive</button>
+      <button onclick="fetch('/api/ok').then(() => (out.textContent = '${either('Error: the database is down', 'Synced')}'))">Sync</button>
+      <button onclick="${either('add(), add()', 'add()')}">Add one</button>
+      <button onclick="about.showModal()">About</button></nav>
+      <dialog id=about><button onclick="${either('about.close', 'about.close()')}">Close</button></dialog>
+      <form method=post action=/name><label>Name <input name=name value="${name}"></label><button>Save</button></form>
+      <iframe src="/${either('lost', 'api/ok')}"></iframe> <p id=out></p> <time></time>
+      <script>
+        const add = () => fetch('/api/items', { method: 'POST', body: 'one' })
+        setInterval(() => (document.querySelector('time').textContent = Math.random().toString(36)), 100)
+      </script>`
+  }
+  let [isBroken, name] = [true, 'Ada']
+  const html = (response, text) => response.writeHead(200, { 'content-type': 'text/html' }).end(text)
+  const { url } = await app({
+    '/': (request, response) => html(response, page(isBroken) + (request.url.includes('?') ? '<p>Saved</p>' : '')),
+    '/name': async (request, response) => {
+      const sent = new URLSearchParams(await text(request)).get('name')
+      if (!isBroken) name = sent
+      response.writeHead(303, { location: '/?saved' }).end()
+    },
+    '/api/ok': {},
+    '/api/items': answer(201),
+  })
+  const { findings } = await project.explore(url)
+  expect(findings.map(({ kind, control }) => `${kind} ${control ?? 'on load'}`).sort()).toEqual([
+    'broken-resource on load',
+    'dead-control button "Close"',
+    'dead-control combobox "Size" set to "M"',
+    'dead-control combobox "Sort by" set to "Age"',
+    'error-page button "Sync"',
+    'exception p "Old name"',
+    'exception span "What is this?"',
+    'exception textbox "Draft"',
+    'failed-request button "Archive", confirmed',
+    'lost-change button "Save"',
+    'repeated-request button "Add one"',
+  ])
+  const flows = findings.map(({ flow }) => flow)
+  expect(await project.verdicts(flows, 300)).toEqual(flows.map(() => 'FAILED'))
+  isBroken = false
+  expect(await project.verdicts(flows, 5000)).toEqual(flows.map(() => 'OK'))
+})
+
+test("a form's own values come back after the wrong ones", async () => {
+  const sent = []
+  const { url } = await app({
+    '/': `<form novalidate onsubmit="event.preventDefault(); this.checkValidity() && fetch('/api/me', { method: 'POST', body: email.value })">
+      <input id=email type=email aria-label=Email value=ada@example.com required><button>Save</button></form>`,
+    '/api/me': async (request, response) => (sent.push(await text(request)), response.end()),
+  })
+  await project.explore(url)
+  expect(new Set(sent)).toEqual(new Set(['ada@example.com']))
+})
+
 test('it stays on the origin, and neither logs out, deletes nor pays', async () => {
   const other = await app({})
   const { url, calls } = await app({
@@ -103,6 +168,7 @@ test('it stays on the origin, and neither logs out, deletes nor pays', async () 
       <button onclick="fetch('/trap')"><i class="fa-trash"></i>.</button> <button onclick="fetch('/trap')">Launch</button>
       <button id=tidy>Tidy</button><script>tidy.onclick = () => fetch('/trap', { method: 'DELETE' })</script>
       <button onclick="fetch('/trap', { method: 'POST' })">Checkout</button>
+      <button onclick="confirm('This cannot be undone.') && fetch('/trap')">Merge</button>
       <form action="/trap" method=post><input name=cardNumber><button>Continue</button></form>`,
     '/away': (_, response) => response.writeHead(302, { location: `${other.url}/d` }).end(),
   })

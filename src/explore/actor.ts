@@ -5,6 +5,7 @@ import type { Browser } from './browser.ts'
 import { fieldsOf, usable, type Attempt, type ControlMove, type Move } from './move.ts'
 import type { Control, View } from './page/api.ts'
 import { isDoubtful, isRiskyControl } from './safety.ts'
+import { pageOf } from './urls.ts'
 import { editedValue, isFreeText, isToggle, isTyped, MADE_UP_SECRET, SAMPLE_TEXT, validValue } from './values.ts'
 import { MARK, SETTLE_MS, Watcher } from './watcher.ts'
 
@@ -24,8 +25,8 @@ export class Actor {
   view?: View
   readonly watcher: Watcher
   readonly #stamp = String(Date.now() % 1e5)
-  /** What was typed into each field, which is not the app's own value when it is still there. */
-  readonly #typed = new Map<string, string>()
+  /** What was last put into each field, and what the app itself had there. */
+  readonly #typed = new Map<string, { value: string; own: string }>()
   /** The buttons that take away a banner which covers a fresh page. */
   readonly #dismissers: Control[] = []
   #isFresh = false
@@ -144,24 +145,28 @@ export class Actor {
 
   async #fillOne(control: Control, { wrong, fillsAll, credentials }: ControlMove, attempt: Attempt): Promise<void> {
     const field = control.field!
-    const isOurs = this.#typed.get(control.key) === field.value
+    const id = `${pageOf(this.view!.url)} ${control.key}`
+    const last = this.#typed.get(id)
+    const isOurs = isTyped(field) && last?.value === field.value
     const isWrong = wrong && (wrong.field ? wrong.field === control.key : isTyped(field))
-    const keeps = field.value && field.valid && !fillsAll && !(isOurs && isTyped(field))
+    // What the app had there comes back after a wrong value: it may be the account's address.
+    const own = isOurs ? last.own : field.valid ? field.value : ''
     const secret = isTyped(field) ? credentials?.[field.type === 'password' ? 'password' : 'user'] : undefined
     // A form that comes filled in may have nothing to do until something in it has changed.
-    const edits = keeps && !wrong && isFreeText(field) && !attempt.sent.some((each) => isFreeText(each.control.field!))
-    const own = edits ? editedValue(field) : field.value
-    const value = secret?.value ?? (isWrong ? wrong.value : keeps ? own : validValue(field, this.#stamp))
+    const edits = !wrong && isFreeText(field) && !attempt.sent.some((each) => isFreeText(each.control.field!))
+    const right =
+      !own || fillsAll ? validValue(field, this.#stamp) : edits ? editedValue({ ...field, value: own }) : own
+    const value = secret?.value ?? (isWrong ? wrong.value : right)
     const step = (target: string) => stepFor(control, target, value, secret)
     attempt.sent.push({ control, value })
     if (value !== field.value) {
-      if (!edits) this.#typed.set(control.key, value)
+      this.#typed.set(id, { value, own })
       const isFilled = await this.#on(attempt, control, step, isTyped(field) ? 0 : undefined)
       // Filling presses no key.
       if (isFilled && field.hearsKeys && !secret)
         await this.#run(attempt, { verb: 'press', args: ['End'] }, undefined, 0)
     }
     // It is there from an earlier try, and the flow needs it all the same.
-    else if (isOurs && value) attempt.steps.push(step((await this.browser.targetOf(control)).stable))
+    else if (last?.value === value && value) attempt.steps.push(step((await this.browser.targetOf(control)).stable))
   }
 }

@@ -3,7 +3,7 @@ import { requestLine } from '../steps/describe.ts'
 import type { Step } from '../steps/step.ts'
 import { Frontier, type Task } from './frontier.ts'
 import { isLoop, judge } from './judge/judge.ts'
-import { hasMoved, type Setting, type Symptom } from './judge/symptom.ts'
+import { hasMoved, pageRequest, type Setting, type Symptom } from './judge/symptom.ts'
 import { loginButton } from './login.ts'
 import type { Attempt, Move } from './move.ts'
 import type { Report } from './report.ts'
@@ -59,16 +59,14 @@ export class Explorer {
   /** Judges a move, and takes in what it brought up. `path` and `chain` lead up to the move. */
   #note(attempt: Attempt, path: Move[], chain: Move[]): Symptom[] {
     const { report, frontier, scope } = this
-    const { move, views, activity, held } = attempt
+    const { move, views, held } = attempt
     this.#steps.set(move, attempt.steps)
     const symptoms = judge(attempt, this.setting)
     this.suspects.add(symptoms, attempt, [...path, move], [...chain, move], this.stepsOf(path))
     for (const { why, method, url } of held)
       if (why === 'write' || why === 'risky') report.held.add(`${method} ${routeOf(url)}`)
     const view = views.at(-1)
-    const isBroken = activity.requests.some(
-      ({ kind, failed, url }) => kind === 'document' && failed && url === view?.url,
-    )
+    const isBroken = view?.url === views[0]?.url && pageRequest(attempt)?.failed
     if (!view?.isHtml || isBroken || isLoop(attempt) || (view.screen.notFound && (move.open || hasMoved(attempt))))
       return symptoms
     const url = pageOf(view.url)
@@ -182,7 +180,8 @@ export class Explorer {
       report.skipped.add(control.shared ? control.label : `${pathOf(url)} ${control.label}`)
   }
 
-  #checkStart({ failure, held, activity, views }: Attempt): void {
+  #checkStart(attempt: Attempt): void {
+    const { failure, held, views } = attempt
     const { startUrl } = this.scope
     const away = held.find(({ why }) => why === 'away')
     if (away && views.length === 0)
@@ -190,7 +189,7 @@ export class Explorer {
         `${startUrl} leads to another origin. Explore that URL, or give the steps of its login with --login.`,
         away.url,
       )
-    const page = activity.requests.findLast(({ kind }) => kind === 'document')
+    const page = pageRequest(attempt)
     if (page?.status && page.status >= 400 && page.status < 500)
       throw new UserError(
         `Nothing could be tried at ${startUrl}. Give the URL of a page of the app.`,

@@ -150,6 +150,10 @@ export class Prover {
       if (now() && !isSilent(await walker.make(move))) return undefined
     }
     if (isActive) return undefined
+    const { browser } = walker.actor
+    await sleep(TICK_MS, undefined, { signal: browser.options.signal })
+    const view = await browser.look()
+    if (!view) return undefined
     const what = form
       ? 'sending the filled form'
       : href
@@ -160,16 +164,9 @@ export class Prover {
       kind: 'dead-control',
       signature: `dead ${routeOf(url)} ${key.replace(/ \d+$/, '')}`,
       evidence: `${what} does nothing (no request, navigation or change on the page)${form ? '' : why}`,
-      ...expectChange(await this.#ticks()),
+      ...expectChange(view),
     }
     return { symptom, attempts }
-  }
-
-  /** Whether the page's text changes by itself. */
-  async #ticks(): Promise<boolean> {
-    const { browser, view } = this.walker.actor
-    await sleep(TICK_MS, undefined, { signal: browser.options.signal })
-    return (await browser.look())?.lines.join() !== view?.lines.join()
   }
 
   /** A control is covered if nothing that could be closed lies over it on a fresh page. */

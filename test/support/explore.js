@@ -16,6 +16,14 @@ export function exploringProject(files = {}, env = {}) {
       const { code, stdout } = await project.cli('explore', ...args, '--json')
       return { code, ...JSON.parse(stdout) }
     },
+    /** The first word of the reply to each flow. */
+    async verdicts(flows, timeoutMs) {
+      const mcp = await project.mcp()
+      const words = []
+      for (const flow of flows)
+        words.push((await mcp.call('do', { steps: [flow], options: `--timeout ${timeoutMs}` })).text.match(/^\w+/)[0])
+      return words
+    },
     async dispose() {
       await project.dispose()
       rmSync(cache, { recursive: true, force: true, maxRetries: 10 })

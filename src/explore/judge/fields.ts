@@ -4,6 +4,7 @@ import { actsAlone, isSearch, isToggle } from '../values.ts'
 import { effectsOf } from './effects.ts'
 import { expectChange, step, type Setting, type Symptom } from './symptom.ts'
 
+const OF_ANY_FIELD = /^(?:moved the focus|changed a field|scrolled)$/
 const APPLIES = /apply|search|filter|find|\bgo\b|sort|update|show|refresh|load|submit/i
 
 /** A field need not do anything. It must take a value, though, and one that searches or sorts must be listened to. */
@@ -13,10 +14,11 @@ export function fieldSymptoms(attempt: Attempt, { origin }: Setting): Symptom[] 
   const now = views.at(-1)?.controls.find((each) => each.key === key)?.field
   const was = before?.controls.find((each) => each.key === key)?.field
   if (!field || !now || !was || failure) return []
-  const effects = effectsOf(attempt, origin).filter(
-    (effect) => !/^(?:moved the focus|changed a field|scrolled)$/.test(effect),
-  )
-  if (effects.length > 0) return []
+  const beyond = views.map((view) => ({
+    ...view,
+    signals: view.signals.filter((signal) => !OF_ANY_FIELD.test(signal)),
+  }))
+  if (effectsOf({ ...attempt, views: beyond }, origin).length > 0) return []
   const dead = { kind: 'dead-control', signature: `dead ${routeOf(before!.url)} ${key}`, needsProof: true } as const
   const target = steps.findLast(({ verb }) => verb !== 'press')!.args[0]!
   // A box may have to stay ticked, and other fields may take only certain characters.
@@ -45,6 +47,6 @@ export function fieldSymptoms(attempt: Attempt, { origin }: Setting): Symptom[] 
     ({ kind, name, form }) => form?.fields.includes(key!) || (kind === 'button' && APPLIES.test(name)),
   )
   if (!field.unheard || !actsAlone(field) || hasButton) return []
-  const { setup, checks } = expectChange(false)
+  const { setup, checks } = expectChange(views.at(-1)!)
   return [{ ...dead, evidence: 'a change does nothing: it is in no form, and no script listens to it', setup, checks }]
 }

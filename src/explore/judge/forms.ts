@@ -2,6 +2,7 @@ import { requestLine } from '../../steps/describe.ts'
 import { clip } from '../../store/timeline/text.ts'
 import { without } from '../../trace/multiset.ts'
 import type { Attempt } from '../move.ts'
+import type { Control, View } from '../page/api.ts'
 import { pathOf, routeOf } from '../urls.ts'
 import { isEmail, isFreeText } from '../values.ts'
 import { addedLines, hasMoved, step, wasHeld, type Setting, type Symptom } from './symptom.ts'
@@ -134,20 +135,19 @@ function losesChange(attempt: Attempt): Symptom | undefined {
   const isReadAgain =
     view.documentId !== before!.documentId || calls.slice(write).some(({ method }) => method === 'GET')
   if (write < 0 || !isReadAgain || routeOf(view.url) !== routeOf(before!.url)) return
-  const lost = sent.find(
-    ({ control: { key, field }, value }) =>
-      field!.value &&
-      value !== field!.value &&
-      isFreeText(field!) &&
-      view.controls.find((each) => each.key === key)?.field?.value === field!.value &&
-      !addedLines(attempt).some((line) => line.includes(value)),
-  )
+  const valueIn = (page: View | undefined, { key }: Control) =>
+    page?.controls.find((each) => each.key === key)?.field?.value
+  const lost = sent.find(({ control, value }) => {
+    const old = valueIn(attempt.untouched, control)
+    const isBack = old && old !== value && old === valueIn(view, control)
+    return isBack && isFreeText(control.field!) && !addedLines(attempt).some((line) => line.includes(value))
+  })
   const target = lost && attempt.steps.find(({ verb, args }) => verb === 'fill' && args[1] === lost.value)?.args[0]
   if (!target) return
   return {
     kind: 'lost-change',
     signature: `loses ${routeOf(view.url)} ${move.control.key}`,
-    evidence: `the page says ${JSON.stringify(clip(success!, 80))}, and ${lost.control.label} is back at ${JSON.stringify(clip(lost.control.field!.value, 60))}`,
+    evidence: `the page says ${JSON.stringify(clip(success!, 80))}, and ${lost.control.label} is back at ${JSON.stringify(clip(valueIn(view, lost.control)!, 60))}`,
     checks: [step('expect value', target, lost.value)],
     needsProof: true,
   }

@@ -5,7 +5,7 @@ import { fieldSymptoms } from './fields.ts'
 import { formSymptoms } from './forms.ts'
 import { isRoutine, refusalsIn, requestSymptoms } from './requests.ts'
 import { screenSymptoms } from './screen.ts'
-import { step, type Kind, type Setting, type Symptom } from './symptom.ts'
+import { pageRequest, step, type Kind, type Setting, type Symptom } from './symptom.ts'
 
 /** What follows from a fault of each kind, and so is told with it and not as a fault of its own. */
 const FOLLOWS: Partial<Record<Kind, Kind[]>> = {
@@ -60,12 +60,11 @@ function loopSymptom({ activity }: Attempt): Symptom {
 
 /** The faults that a move brought to light, each cause once. */
 export function judge(attempt: Attempt, setting: Setting): Symptom[] {
-  const { requests } = attempt.activity
   if (isLoop(attempt)) return [loopSymptom(attempt)]
   const fromRequests = requestSymptoms(attempt, setting)
-  const failedPage = requests.findLast(({ kind }) => kind === 'document')
+  const failedPage = pageRequest(attempt)
   // The server's error page is not the app, so nothing else on it counts.
-  if (failedPage?.failed && (attempt.views.length === 0 || failedPage.url === attempt.views[0]!.url.split('#')[0]))
+  if (failedPage?.failed)
     return fromRequests.filter(
       ({ evidence, kind }) => kind === 'redirect-loop' || evidence.includes(pathOf(failedPage.url).slice(0, 90)),
     )

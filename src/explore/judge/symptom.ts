@@ -1,6 +1,7 @@
 import type { Step } from '../../steps/step.ts'
 import { without } from '../../trace/multiset.ts'
 import type { Attempt } from '../move.ts'
+import type { View } from '../page/api.ts'
 import { pageOf } from '../urls.ts'
 
 export type Kind =
@@ -50,9 +51,11 @@ export interface Setting {
 
 export const step = (verb: string, ...args: string[]): Step => ({ verb, args })
 
-/** Steps that fail unless the flow's last action changes something. On a page that `ticks`, numbers do not count. */
-export function expectChange(ticks: boolean): Pick<Symptom, 'setup' | 'checks'> {
-  const state = `location.href + document.body.outerHTML${ticks ? ".replace(/[0-9]+/g, '')" : ''} + JSON.stringify(localStorage)`
+/** Steps that fail unless the flow's last action changes something, outside of what changes by itself. */
+export function expectChange({ restless }: View): Pick<Symptom, 'setup' | 'checks'> {
+  const all = 'document.body.outerHTML'
+  const steady = `[...document.querySelectorAll(${JSON.stringify(restless.join())})].reduce((html, each) => html.replace(each.outerHTML, ''), ${all})`
+  const state = `location.href + ${restless.length > 0 ? steady : all} + JSON.stringify(localStorage)`
   return {
     setup: [step('eval', `window.stateBefore = ${state}, true`)],
     checks: [step('expect eval', `window.stateBefore !== ${state}`)],
@@ -68,6 +71,12 @@ export const withoutNumbers = (text: string) => text.slice(0, 300).replace(/\d+/
 export const addedLines = ({ before, views }: Attempt) => [
   ...new Set(views.flatMap(({ lines }) => without(lines, before?.lines ?? []))),
 ]
+
+/** The request for the page that the move ended on. Other documents are its frames. */
+export const pageRequest = ({ activity, views }: Attempt) =>
+  activity.requests.findLast(
+    ({ kind, url }) => kind === 'document' && (!views[0] || url === views[0].url.split('#')[0]),
+  )
 
 export const hasMoved = ({ before, views }: Attempt) =>
   !!before && !!views[0] && pageOf(views.at(-1)!.url) !== pageOf(before.url)

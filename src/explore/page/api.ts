@@ -96,6 +96,8 @@ export interface View {
   screen: Screen
   /** What the page did since `begin`, such as `changed the page` or `copied`. */
   signals: string[]
+  /** Selectors of the elements that have changed by themselves. */
+  restless: string[]
   /** Timers that were set since `begin` and have yet to run. */
   timers: number
 }

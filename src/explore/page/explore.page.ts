@@ -32,6 +32,7 @@ function createScout(): Scout {
       isHtml: document.contentType.includes('html'),
       isTall: document.documentElement.scrollHeight > innerHeight * 1.5,
       signals: signals.list(),
+      restless: [...signals.restless],
       timers: clock.pending,
       controls: findControls(),
       menuLinks: findMenuLinks(),

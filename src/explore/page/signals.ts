@@ -3,6 +3,7 @@ import { isLocalHost } from '../urls.ts'
 import type { Clock } from './clock.ts'
 import { spy } from './spy.ts'
 
+const MAX_RESTLESS = 5
 const CHANGES = { subtree: true, childList: true, attributes: true, characterData: true }
 const EVENTS = {
   invalid: 'the browser refused the form',
@@ -31,6 +32,8 @@ const fieldValues = () =>
 
 /** Notices all that a control can do without a request, so that only one that does nothing is called dead. */
 export class Signals {
+  /** The elements that have changed by themselves, such as a clock. */
+  readonly restless = new Set<string>()
   readonly #seen = new Set<string>()
   #before?: { stored: string; values: string }
   #clicked?: EventTarget[]
@@ -39,9 +42,20 @@ export class Signals {
 
   #note = (signal: string) => () => void (this.clock.isBackground || this.#seen.add(signal))
 
+  #noteRestless(node: Node): void {
+    const element = node instanceof Element ? node : node.parentElement
+    // A container may also hold what a click changes.
+    if (!element || element.childElementCount > 0 || this.restless.size === MAX_RESTLESS) return
+    const [id, name] = [element.getAttribute('id'), element.classList[0]]
+    this.restless.add(id ? `#${CSS.escape(id)}` : CSS.escape(element.localName) + (name ? `.${CSS.escape(name)}` : ''))
+  }
+
   install(holdsSockets: boolean): void {
     const note = this.#note
-    const observer = new MutationObserver((records) => records.every(isDecoration) || note('changed the page')())
+    const observer = new MutationObserver((records) => {
+      if (!records.every(isDecoration)) note('changed the page')()
+      if (this.clock.isBackground) for (const { target } of records) this.#noteRestless(target)
+    })
     observer.observe(document, CHANGES)
     Element.prototype.attachShadow = new Proxy(Element.prototype.attachShadow, {
       apply(original, self, args) {

@@ -9,7 +9,7 @@ import { TEST_ATTRIBUTES } from '../../trace/dom/label.ts'
 import { ancestors, isElement, piercing, walk, type Page, type PageNode } from '../../trace/dom/node.ts'
 import { js, type Code } from './code.ts'
 import type { Stage } from './scene.ts'
-import { attributeIs, matches, reach } from './targets.ts'
+import { attributeIs, matches, reach, reachNode } from './targets.ts'
 import { steadySegments, steadyText, varies, withAnyNumbers } from './varying.ts'
 
 const MAX_TEXT = 80
@@ -132,6 +132,27 @@ function stateChange(before: Page, after: Page, stage: Stage): Code[] {
   return []
 }
 
+/** An assertion on the first item of a list that has been put in another order. */
+function orderChange(before: Page, after: Page, stage: Stage): Code[] {
+  const itemsOf = ({ children }: PageNode) => children.filter(isElement)
+  for (const list of [...walk(after.document)].filter((node) => isElement(node) && node.children.length > 1)) {
+    const old = before.nodes.get(list.id)
+    const [now, then] = [itemsOf(list), old ? itemsOf(old) : []]
+    if (now.length < 2 || now.length !== then.length || now.some(({ name }) => name !== now.at(-1)!.name)) continue
+    const [texts, oldTexts] = [now.map(textOf), then.map(textOf)]
+    const index = texts.findIndex((text, at) => !oldTexts[at]!.includes(text) && oldTexts.includes(text))
+    const text = texts[index]?.slice(0, MAX_TEXT)
+    if (!text || varies(text) || !isVisible(after, list)) continue
+    return [
+      js`${reachNode(after, list, stage)}.children().eq(${index}).invoke('text').should('match', ${spacedAnyhow(text)});`,
+    ]
+  }
+  return []
+}
+
+/** The text of a row has other white space between its cells than a person sees. */
+const spacedAnyhow = (text: string) => new RegExp(text.split(/\s+/).map(escapeRegExp).join('\\s*'))
+
 export function locationCheck(from: string | undefined, to: string): Code | undefined {
   if (!to.startsWith('http')) return undefined
   const [old, now] = [from && URL.canParse(from) ? new URL(from) : undefined, new URL(to)]
@@ -154,5 +175,5 @@ export function changeChecks(before: Page | undefined, after: Page, stage: Stage
   if (!old || onlyAdded) return []
   const [gone] = finders(notAmong(had, has), old, after, stage, 1)
   if (gone) return [[js`${gone.ways[0]}.should(${gone.isStillThere ? 'not.be.visible' : 'not.exist'});`]]
-  return isSame ? stateChange(old, after, stage).map((code) => [code]) : []
+  return isSame ? [...orderChange(old, after, stage), ...stateChange(old, after, stage)].map((code) => [code]) : []
 }

@@ -4,9 +4,12 @@ import type { Conventions } from './conventions.ts'
 import { HELPERS } from './helpers.ts'
 import type { Plan } from './plan.ts'
 import type { Scene, Statement } from './scene.ts'
+import { kindOf } from './take.ts'
 
 /** The size of a live session's window, since a page may be laid out otherwise in Cypress's usual one. */
 const VIEWPORT = { viewportWidth: 1280, viewportHeight: 720 }
+
+const ACTS = /^(?:click|dblclick|press|select|drag)$/
 
 interface Line {
   text: string
@@ -57,6 +60,17 @@ export class Draft {
     return [...this.#tried.keys()]
       .filter((statement) => !this.#variantOf(statement))
       .map(({ variants }) => print(variants[0], this.conventions))
+  }
+
+  /** The actions that should do something, and whether any assertion follows each. */
+  get actions(): { label: string; isChecked: boolean }[] {
+    const { scenes, login } = this.plan
+    return scenes.slice(login ? scenes.indexOf(login.last) + 1 : 0).flatMap(({ action, body }) => {
+      if (!action || !ACTS.test(action.verb)) return []
+      const asserts = (each: Statement) =>
+        (each.derived || (each.step && kindOf(each.step) === 'check')) && this.#variantOf(each)
+      return { label: action.label, isChecked: action.failed || body.some(asserts) }
+    })
   }
 
   #print(code: Code, statement?: Statement): Line[] {

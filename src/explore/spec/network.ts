@@ -8,11 +8,13 @@ import type { NetRequest } from '../../store/timeline/requests.ts'
 import { Redactor } from '../../trace/redactor.ts'
 import { isOwn } from '../urls.ts'
 import { ANY, joined, js, type Code, type Value } from './code.ts'
-import { referring, refers, scenesSince, type Stage, type Statement, type Translators } from './scene.ts'
+import { referring, refers, scenesSince, type Scene, type Stage, type Statement, type Translators } from './scene.ts'
 import type { Done } from './take.ts'
 import { steadySegments } from './varying.ts'
 
 const MAX_WAITS = 4
+const MIN_POLL_MS = 800
+const HEARTBEAT = /\b(?:ping|heartbeat|keep-?alive|healthz?|analytics|telemetry|beacon)\/?$/i
 const MAX_INLINE_BYTES = 100_000
 
 /** What `urlMatches` does, as a regular expression on the whole URL. */
@@ -54,20 +56,28 @@ function rangeOf(status: string, mayBeCached: boolean): [number, number] {
   return [least!, mayBeCached && least === 200 ? 304 : most!]
 }
 
+/** A poll or a report, which comes when its timer says so and not because of the action. */
+function isBackground({ method, url, t }: NetRequest, { action, requests }: Scene): boolean {
+  const recurs = requests.some((other) => other.url === url && Math.abs(other.t - t) > MIN_POLL_MS)
+  return HEARTBEAT.test(new URL(url).pathname) || (method === 'GET' && (recurs || t > action!.to))
+}
+
 /** A wait for each call that the scene's action made to the app's own servers. */
 export function waitsFor(stage: Stage, pageUrl: string, withStatus: boolean): Statement[] {
   const { scene } = stage
-  const calls = scene.requests.filter(
-    ({ kind, method, url, status, cached, from, redirectedFrom }) =>
-      (kind === 'fetch' || kind === 'xhr' || (kind === 'document' && method !== 'GET')) &&
-      status &&
-      !(cached || from || redirectedFrom) &&
-      url.startsWith('http') &&
-      isOwn(url, pageUrl) &&
-      // A framework's own traffic, such as prefetches and hot updates, differs between builds.
-      !/\/(?:_next|_nuxt|__nextjs|__vite|@vite|sockjs-node|socket\.io)|[?&]_rsc=|hot-update/.test(url) &&
-      !stage.isIgnored('network', `${method} ${url} ${status}`),
-  )
+  const calls = scene.requests
+    .filter(
+      ({ kind, method, url, status, cached, from, redirectedFrom }) =>
+        (kind === 'fetch' || kind === 'xhr' || (kind === 'document' && method !== 'GET')) &&
+        status &&
+        !(cached || from || redirectedFrom) &&
+        url.startsWith('http') &&
+        isOwn(url, pageUrl) &&
+        // A framework's own traffic, such as prefetches and hot updates, differs between builds.
+        !/\/(?:_next|_nuxt|__nextjs|__vite|@vite|sockjs-node|socket\.io)|[?&]_rsc=|hot-update/.test(url) &&
+        !stage.isIgnored('network', `${method} ${url} ${status}`),
+    )
+    .filter((request) => !isBackground(request, scene))
   const keyOf = (request: NetRequest) => JSON.stringify(matcherOf(request))
   const taken = new Set([...scene.awaited].map(keyOf))
   const distinct = calls.filter((request) => !taken.has(keyOf(request)) && taken.add(keyOf(request)))

@@ -1,4 +1,5 @@
 import type { Draft } from '../../../explore/spec/draft.ts'
+import { kindOf } from '../../../explore/spec/take.ts'
 import type { Smell } from '../../../source/specs/lint.ts'
 import { clip, plural } from '../../../store/timeline/text.ts'
 import type { Reply } from '../../reply.ts'
@@ -31,8 +32,11 @@ function verdictOf({ trial, draft, smells }: Export): [state: string, words: str
     ]
   }
   if (!isGood) return ['FAILED', `it failed in run ${runs.length} of ${RUNS}, and is kept for you to repair`, 1]
-  if (smells.some(({ rule }) => rule === 'no-assertion'))
-    return ['UNVERIFIED', 'it passes, but checks nothing. Add an `expect` step', 1]
+  const { actions } = draft
+  const hasCheck = draft.plan.scenes.some(({ steps }) => steps.some((step) => kindOf(step) === 'check'))
+  const isIdle = actions.length > 0 && !hasCheck && !actions.some(({ isChecked }) => isChecked)
+  if (isIdle || smells.some(({ rule }) => rule === 'no-assertion'))
+    return ['UNVERIFIED', 'it passes, but checks nothing that its actions do. Add an `expect` step', 1]
   return ['PASSED', how, 0]
 }
 
@@ -43,11 +47,14 @@ export function specReport(result: Export): Reply {
   const { runs = [], error, detail } = trial as Partial<Trial> & { detail?: string }
   const variables = [...draft.variables]
   const last = runs.at(-1)?.runId
+  const lastAction = draft.actions.at(-1)
+  const unchecked = lastAction && !lastAction.isChecked && draft.plan.scenes.at(-1)!.action?.label === lastAction.label
   const evidence = [
     error && `error  ${error.source ? `line ${error.source.line}: ` : ''}${clip(error.message, 400)}`,
     detail,
     ...leftOut.map(({ step, why }) => `left   ${step}: ${why}`),
     ...draft.dropped.map((code) => `dropped ${code}`),
+    unchecked && `unchecked ${lastAction.label}: no effect of it was seen`,
     ...tolerated.map((gist) => `throws ${gist}`),
     ...smells.map(({ line, message, fix }) => `lint   line ${line}: ${message}. ${fix}`),
   ]
