@@ -20,6 +20,8 @@ const external = (id) => Object.keys(dependencies).some((name) => id === name ||
 // What every CLI call loads is one file, since Node takes about a millisecond for each.
 const EVERY_CALL =
   /[\\/](?:commander[\\/]|tools[\\/](?:\w+[\\/])?(?:tool|flags|index)\.ts|daemon[\\/](?:client|connect|protocol)\.ts)/
+// So is what a call that no daemon answers needs to read a stored run.
+const EVERY_READ = /[\\/]src[\\/](?:tools[\\/](?:host|pipeline)\.ts|store[\\/](?:target\.ts|timeline[\\/]))/
 
 rmSync(dir, { recursive: true, force: true })
 const builds = await Promise.all([
@@ -30,7 +32,7 @@ const builds = await Promise.all([
     output: {
       dir,
       chunkFileNames: '[name]-[hash].js',
-      codeSplitting: { groups: [{ name: 'start', test: EVERY_CALL }] },
+      codeSplitting: { groups: [{ name: 'start', test: EVERY_CALL, priority: 1 }, { name: 'read', test: EVERY_READ }] },
     },
   }),
   ...named('.preload.ts').map(([name, input]) =>

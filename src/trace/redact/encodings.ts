@@ -80,9 +80,9 @@ export function base64Forms(value: string): string[] {
 /** The `user:password` in the value of a Basic header. */
 export function basicCredentials(encoded: string): string | undefined {
   try {
-    const bytes = Uint8Array.from(atob(encoded), (char) => char.charCodeAt(0))
-    const text = new TextDecoder('utf-8', { fatal: true }).decode(bytes)
-    return /^[^\0-\x1f:]*:[^\0-\x1f]*$/.test(text) ? text : undefined
+    const bytes = atob(encoded)
+    if (!/^[^\0-\x1f:]*:[^\0-\x1f]*$/.test(bytes)) return undefined
+    return new TextDecoder('utf-8', { fatal: true }).decode(Uint8Array.from(bytes, (char) => char.charCodeAt(0)))
   } catch {
     return undefined
   }
