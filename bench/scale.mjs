@@ -46,7 +46,16 @@ const INPUTS = {
   'map-megabytes': { count: 2 },
 }
 
-const REPORT_USAGE = `data:text/javascript,process.on('exit', () => console.error(JSON.stringify(process.resourceUsage())))`
+function reportUsage() {
+  const usage = process.resourceUsage()
+  // On Linux, maxRSS starts at that of the parent process.
+  if (process.platform === 'linux') {
+    const status = process.getBuiltinModule('fs').readFileSync('/proc/self/status', 'utf8')
+    usage.maxRSS = Number(/VmHWM:\s*(\d+)/.exec(status)[1])
+  }
+  console.error(JSON.stringify(usage))
+}
+const REPORT_USAGE = `data:text/javascript,${encodeURIComponent(`process.on('exit', ${reportUsage})`)}`
 
 /** Runs Node in the project. CPU time and memory are those of that process alone. */
 async function measure(project, args) {
