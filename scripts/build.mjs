@@ -32,7 +32,12 @@ const builds = await Promise.all([
     output: {
       dir,
       chunkFileNames: '[name]-[hash].js',
-      codeSplitting: { groups: [{ name: 'start', test: EVERY_CALL, priority: 1 }, { name: 'read', test: EVERY_READ }] },
+      codeSplitting: {
+        groups: [
+          { name: 'start', test: EVERY_CALL, priority: 1 },
+          { name: 'read', test: EVERY_READ },
+        ],
+      },
     },
   }),
   ...named('.preload.ts').map(([name, input]) =>

@@ -2,6 +2,7 @@ import fc from 'fast-check'
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import { toHtml } from '../src/trace/dom/html.ts'
 import { piercing, scriptedCss, walk } from '../src/trace/dom/node.ts'
+import { isValidCapture } from '../src/store/archive/valid-capture.ts'
 import { pageAt, PageReplay } from '../src/trace/dom/replay.ts'
 import { launchBrowser, recorderScript, recordPage } from './support/browser.js'
 import { serve } from './support/server.js'
@@ -135,6 +136,7 @@ test.each([
       lives.push(live)
     }
     expect(events.filter(({ full }) => full)).toHaveLength(1)
+    expect(events.filter((event) => !isValidCapture(event))).toEqual([])
     const replay = new PageReplay(events)
     for (const step of [...lives.keys(), 3]) {
       const rebuilt = replay.at(step)

@@ -1,11 +1,10 @@
-import { LRUCache } from 'lru-cache'
 import { isIgnored, readSettings } from '../platform/settings.ts'
 import { readProjectFile } from '../platform/source-files.ts'
 import { codeFrame } from '../platform/source-maps.ts'
 import { passingAttempt } from '../store/history.ts'
 import { runNumber } from '../store/layout.ts'
 import type { Store } from '../store/store.ts'
-import type { Target } from '../store/target.ts'
+import { isCutShort, type Target } from '../store/target.ts'
 import type { TraceEvent } from '../trace/events.ts'
 import { testKey, type RunRecord, type TestResult } from '../trace/run.ts'
 import { diagnose, diagnoseError } from './diagnose.ts'
@@ -16,16 +15,14 @@ import type { DiagnoseOptions, OtherTrace } from './scene/scene.ts'
 export type Failure = Omit<Target, 'ref'>
 
 const NEIGHBOURS = 3
-/** The failures of one run read the same few neighbours. */
-const traces = new LRUCache<string, TraceEvent[]>({ max: 12, ttl: 5000 })
 
 /** Undefined when it was never written, or is pruned or damaged. */
 export function storedEvents(store: Store, run: RunRecord, trace: string | undefined): TraceEvent[] | undefined {
   if (!trace) return undefined
-  const key = `${store.runDir(run.runId)} ${run.startedAt} ${trace}`
   try {
-    const events = traces.get(key) ?? store.readTrace(run.runId, trace)
-    if (run.state === 'finished') traces.set(key, events)
+    const events = store.readTrace(run.runId, trace)
+    // The start of a trace would pass for the whole, and show requests as unanswered and elements as missing.
+    if (isCutShort(events) && !events.some(({ type }) => type === 'failure')) return undefined
     return events
   } catch {
     return undefined

@@ -10,6 +10,9 @@ export class RecentTraces {
   readonly #traces = new Map<string, { events: TraceEvent[]; bytes: number; stamp: string }>()
   #expiry?: NodeJS.Timeout
 
+  /** By key. */
+  all = () => [...this.#traces].map(([key, { events }]) => ({ key, events }))
+
   /** `stamp` changes with the trace's file. */
   get(key: string, stamp: string, read: () => { events: TraceEvent[]; bytes: number }): TraceEvent[] {
     const known = this.#traces.get(key)

@@ -113,6 +113,12 @@ export function resolveRun(store: Store, target = ''): RunRecord {
   return /^(?:r\d+)?$/.test(name) ? store.readRun(name) : resolveTarget(store, { target }).run
 }
 
+export const isCutShort = (events: readonly TraceEvent[]) => events.at(-1)?.type === 'cut'
+
+/** A line for a reply about a trace whose file ends early. */
+export const cutNote = (events: readonly TraceEvent[]) =>
+  isCutShort(events) && 'lost   the end of this trace: its file was cut short. Run it again for the rest'
+
 export function traceOf(store: Store, { run, spec, test, attempt, ref }: Target): TraceEvent[] {
   const trace = attempt?.trace ?? run.trace
   if (trace) return store.readTrace(run.runId, trace)

@@ -1,8 +1,9 @@
 import { appendFileSync, existsSync, readFileSync, rmSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { constants, gunzipSync, gzipSync } from 'node:zlib'
+import { UserError } from '../platform/errors.ts'
 import type { TraceEvent } from '../trace/events.ts'
-import { ifPresent, replaceFile } from './files.ts'
+import { codeOf, ifPresent, replaceFile } from './files.ts'
 
 /** The most that one trace or blob may unpack to. A string cannot be much longer. */
 export const MAX_UNPACKED_BYTES = 500 * 2 ** 20
@@ -12,6 +13,21 @@ export const pack = (contents: string | Uint8Array) => gzipSync(contents, { leve
 /** A file that was cut short gives what it still holds. */
 export const unpack = (bytes: Uint8Array) =>
   gunzipSync(bytes, { finishFlush: constants.Z_SYNC_FLUSH, maxOutputLength: MAX_UNPACKED_BYTES })
+
+/** Lines that were cut short end in a part of a line, also when the cut fell between two. */
+function unpackLines(bytes: Uint8Array): Buffer {
+  try {
+    if (bytes.length) return gunzipSync(bytes, { maxOutputLength: MAX_UNPACKED_BYTES })
+  } catch (error) {
+    if (codeOf(error) !== 'Z_BUF_ERROR') throw error
+  }
+  return Buffer.concat([unpack(bytes), Buffer.from('{')])
+}
+
+function readPlain(file: string): Buffer {
+  if (statSync(file).size > MAX_UNPACKED_BYTES) throw new Error('it is over the limit of 500 MB')
+  return readFileSync(file)
+}
 
 /** The lines of one trace: plain while it is written, so that a crash keeps them, and gzipped once it has ended. */
 export class TraceFile {
@@ -34,9 +50,9 @@ export class TraceFile {
   }
 
   read(): Buffer | undefined {
-    const packed = () => ifPresent(() => unpack(readFileSync(this.#packed)))
+    const packed = () => ifPresent(() => unpackLines(readFileSync(this.#packed)))
     // The writer may pack it between two looks.
-    return packed() ?? ifPresent(() => readFileSync(this.#plain)) ?? packed()
+    return packed() ?? ifPresent(() => readPlain(this.#plain)) ?? packed()
   }
 
   append(lines: string): void {
@@ -57,17 +73,28 @@ export class TraceFile {
   }
 }
 
-/** A line that a crash or a full disk cut short is left out. */
+/** A crash or a full disk spoils a few lines. With more it is no trace, and each of them is slow to refuse. */
+const MAX_SPOILT_LINES = 10_000
+
+function parseLine(line: string): TraceEvent | undefined {
+  try {
+    const event = line.endsWith('}') && JSON.parse(line)
+    return typeof event.type === 'string' ? event : undefined
+  } catch {
+    return undefined
+  }
+}
+
+/** A line that was cut short is left out. */
 export function parseEvents(lines: string): TraceEvent[] {
   const events: TraceEvent[] = []
-  for (const line of lines.split('\n')) {
-    if (!line.endsWith('}')) continue
-    try {
-      const event = JSON.parse(line)
-      if (typeof event.type === 'string') events.push(event)
-    } catch {
-      continue
-    }
+  for (let start = 0, spoilt = 0; start < lines.length;) {
+    const end = lines.indexOf('\n', start) + 1 || lines.length
+    const event = parseLine(lines.slice(start, end).trimEnd())
+    if (event) events.push(event)
+    else if (++spoilt > MAX_SPOILT_LINES)
+      throw new UserError('A trace is damaged: its lines are no events. Run it again.')
+    start = end
   }
   return events
 }

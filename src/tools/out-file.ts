@@ -16,8 +16,8 @@ export const shownPath = ({ cwd }: Pick<Context, 'cwd'>, file: string) =>
 export function writeOut(context: Context, out: string | undefined, name: string, contents: string | Uint8Array) {
   let file = out ?? join(context.store.dir, 'exports', name)
   try {
-    if (!out) prepareStore(context.store.dir)
-    else if (statSync(out, { throwIfNoEntry: false })?.isDirectory()) file = join(out, name)
+    if (isInside(context.store.dir, file)) prepareStore(context.store.dir)
+    if (out && statSync(out, { throwIfNoEntry: false })?.isDirectory()) file = join(out, name)
     mkdirSync(dirname(file), { recursive: true })
     writeFileSync(file, contents)
   } catch (error) {

@@ -87,6 +87,8 @@ export async function execute(host: Host, call: Call, hooks: CallHooks): Promise
     })
     return toAnswer(reply, call, redactor)
   } catch (error) {
-    return toAnswer(errorReply(error), call, redactor)
+    const isMisread = error instanceof TypeError || error instanceof RangeError
+    const damage = isMisread ? await host.store.findDamage() : undefined
+    return toAnswer(errorReply(damage ?? error), call, redactor)
   }
 }

@@ -118,6 +118,8 @@ interface Payloads {
   mark: { name: string }
   /** Events of a track that a rate or size limit kept out of the trace. */
   dropped: { track: string; count: number }
+  /** Never stored: the store adds it as the last event of a trace whose file ends early. */
+  cut: object
 }
 
 export type EventType = keyof Payloads

@@ -49,6 +49,8 @@ export function unzipEntries(file: string): Entries {
       if (/\.zip$/i.test(name))
         throw new Error('it holds other zip files, as a CI artifact does: unzip it and import those')
       if (!ENTRY.test(name)) throw new Error(`it has an entry that no archive has: ${name.slice(0, 100)}`)
+      // Unpacking goes on past the size that an entry states.
+      if (size > originalSize * 1.01 + 1024) throw new Error(`${name} is larger than it says`)
       room -= Math.max(size, originalSize)
       if (room < 0) throw new Error('it unpacks to far more than an archive of its size can')
       return true

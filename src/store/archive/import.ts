@@ -15,12 +15,20 @@ import { checkEvent, validRecord } from './validate.ts'
 const MAX_RATIO = 200
 const UNPACKED_FLOOR = 128 * 2 ** 20
 
+const TOO_LARGE = 'it unpacks to more than the limit'
+
+/** A gzip file ends with its unpacked size, so one that is too large is refused unopened. */
+const statedSize = (bytes: Uint8Array) => (bytes.length < 4 ? 0 : Buffer.from(bytes.subarray(-4)).readUInt32LE())
+
 function checkPacked(entries: Entries): void {
   const packed = [...entries].filter(([name]) => name.endsWith('.gz'))
-  let room = Math.max(UNPACKED_FLOOR, MAX_RATIO * packed.reduce((sum, [, { length }]) => sum + length, 0))
+  const room = Math.max(UNPACKED_FLOOR, MAX_RATIO * packed.reduce((sum, [, { length }]) => sum + length, 0))
+  const sizes = packed.map(([, bytes]) => statedSize(bytes))
+  if (sizes.reduce((sum, size) => sum + size, 0) > room || sizes.some((size) => size > MAX_UNPACKED_BYTES)) {
+    throw new Error(TOO_LARGE)
+  }
   for (const [name, bytes] of packed) {
-    const contents = gunzipSync(bytes, { maxOutputLength: Math.max(1, Math.min(room, MAX_UNPACKED_BYTES)) })
-    room -= contents.length
+    const contents = gunzipSync(bytes, { maxOutputLength: Math.max(1, statedSize(bytes)) })
     if (name.startsWith('traces/')) for (const event of parseEvents(contents.toString())) checkEvent(event, name)
   }
 }
@@ -46,7 +54,7 @@ function openArchive(file: string): { run: RunRecord; entries: Entries } {
     if (codeOf(error) === 'ENOENT') throw new UserError(`There is no file ${file}. Nothing was imported.`)
     throw new UserError(
       `${basename(file)} is damaged or is no cyscope archive, so nothing was imported. \`export archive\` writes one.`,
-      codeOf(error) === 'ERR_BUFFER_TOO_LARGE' ? 'it unpacks to more than the limit' : messageOf(error),
+      codeOf(error) === 'ERR_BUFFER_TOO_LARGE' ? TOO_LARGE : messageOf(error),
     )
   }
 }

@@ -3,6 +3,10 @@ import * as z from 'zod/mini'
 import { array, looseObject as object, optional, string } from 'zod/mini'
 import type { EventType, TraceEvent } from '../../trace/events.ts'
 import type { RunRecord } from '../../trace/run.ts'
+import { isValidCapture } from './valid-capture.ts'
+
+/** Far in the future, and still a date. */
+const LATEST = 2 ** 43
 
 const amount = z.number().check(z.nonnegative())
 const count = z.int().check(z.nonnegative())
@@ -49,7 +53,7 @@ const record = object({
   runId: matching(/^r\d{1,15}$/),
   kind: z.enum(['test', 'live']),
   state: z.enum(['running', 'finished', 'cancelled', 'timed-out', 'crashed']),
-  startedAt: amount.check(z.lte(2 ** 43)),
+  startedAt: amount.check(z.lte(LATEST)),
   durationMs: duration,
   mode: optional(z.enum(['warm', 'cold'])),
   cypressVersion: optional(remark),
@@ -85,18 +89,38 @@ const id = string()
 const headers = z.record(string(), string())
 const body = optional(object({ text: optional(string()) }))
 const stack = optional(array(object({ url: string(), source })))
+const words = optional(string())
+const stored = optional(z.record(string(), string()))
+const list = (shape: z.core.$ZodLooseShape) => optional(array(object(shape)))
 const EVENTS = new Map<EventType, z.ZodMiniType>([
   ['step', object({ n: count, name: string(), args: array(z.unknown()), source })],
   ['step-end', object({ n: count, state: string(), subject: optional(object({ elements: array(object({})) })) })],
   ['note', object({ name: string(), message: string() })],
   ['failure', object({ error })],
-  ['dom', object({ step: count, url: string(), title: string() })],
+  ['dom', object({ step: count, url: string(), title: string() }).check(z.refine(isValidCapture))],
+  [
+    'state',
+    object({
+      hidden: optional(array(z.number())),
+      localStorage: stored,
+      sessionStorage: stored,
+      cookies: list({ name: string(), value: string() }),
+      indexedDb: list({ name: string(), stores: object({}) }),
+      invalidFields: list({ label: string(), message: string() }),
+    }),
+  ],
+  ['route', object({ method: words, url: words })],
+  ['route-hit', object({ method: string(), url: string() })],
+  ['probe', object({ text: string() })],
+  ['watch', object({ expression: string(), text: string() })],
+  ['mark', object({ name: string() })],
+  ['dropped', object({ track: string(), count })],
   ['console', object({ level: string(), text: string(), stack })],
   ['exception', object({ message: string(), stack })],
   ['browser-log', object({ level: string(), text: string() })],
   ['request', object({ id, method: string(), url: string(), headers, body })],
-  ['response', object({ id, status: z.number(), headers })],
-  ['request-end', object({ id, body })],
+  ['response', object({ id, status: z.number(), headers, mimeType: words })],
+  ['request-end', object({ id, body, error: words })],
   ['socket', object({ id, url: string(), data: body })],
   ['navigation', object({ url: string() })],
   ['resource', object({ url: string(), mimeType: string(), blob: string() })],
@@ -111,7 +135,7 @@ function check(schema: z.ZodMiniType, value: unknown, what: string): unknown {
 export const validRecord = (value: unknown) => check(record, value, 'run.json') as RunRecord
 
 export function checkEvent(event: TraceEvent, entry: string): void {
-  if (typeof event.t !== 'number') throw new Error(`an event in ${entry} has no time`)
+  if (typeof event.t !== 'number' || Math.abs(event.t) > LATEST) throw new Error(`an event in ${entry} has no time`)
   const schema = EVENTS.get(event.type)
   if (schema) check(schema, event, `a ${event.type} event in ${entry}`)
 }

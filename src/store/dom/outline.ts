@@ -7,6 +7,8 @@ import { isInline } from './text.ts'
 import { hiddenBy, hidesSubtree, isVisible } from './visibility.ts'
 
 const MAX_INDENT = 20
+/** A name is made of all that is inside its element, so each level can cost as much as the page. */
+const MAX_DEPTH = 100
 const CELL = /^(?:cell|gridcell|columnheader|rowheader)$/
 
 type Item = string | { node: PageNode; role: string }
@@ -111,7 +113,7 @@ export function outline(
     const words = [role, ...(name ? [JSON.stringify(name)] : []), ...detailsOf(page, node, role)]
     const ref = refOf?.(node, role)
     lines.push(indent + (ref ? [...words, ref] : words).join(' ') + inline)
-    if (!inline) queue(content, depth + 1)
+    if (!inline) queue(depth < MAX_DEPTH || !content.length ? content : ['… nested deeper: use --selector'], depth + 1)
   }
   return lines
 }

@@ -1,5 +1,5 @@
 import { UserError } from '../../platform/errors.ts'
-import { resolveTarget, traceOf } from '../../store/target.ts'
+import { cutNote, isCutShort, resolveTarget, traceOf } from '../../store/target.ts'
 import { refreshIfLive } from '../do/refresh.ts'
 import type { ArgsOf, Handler } from '../tool.ts'
 import { contentView } from './content.ts'
@@ -41,8 +41,23 @@ const handler: Handler<typeof params> = async (args, { store, host }) => {
   const { summary, data, notes = [], json, more } = await viewOf(moment, args)
   const place = `${ref} after step ${step} of ${lastStep}${step === failedStep ? ', which failed' : ''}`
   return {
-    parts: [summary ? `${summary} · ${place}` : place, data && { data }, ...notes, moreLine(ref, args.step, more)],
-    json: { target: target.ref, step, steps: lastStep, failedStep, url: page.url, title: page.title, ...json },
+    parts: [
+      summary ? `${summary} · ${place}` : place,
+      data && { data },
+      ...notes,
+      cutNote(moment.events),
+      moreLine(ref, args.step, more),
+    ],
+    json: {
+      target: target.ref,
+      step,
+      steps: lastStep,
+      failedStep,
+      cutShort: isCutShort(moment.events) || undefined,
+      url: page.url,
+      title: page.title,
+      ...json,
+    },
   }
 }
 export default handler

@@ -1,6 +1,5 @@
 import { join } from 'node:path'
 import { zipSync } from 'fflate'
-import { prepareStore } from '../../store/layout.ts'
 import { plural } from '../../trace/text.ts'
 import { shownPath, writeOut } from '../out-file.ts'
 import type { Handler } from '../tool.ts'
@@ -13,7 +12,6 @@ const exportBundle: Handler<typeof params> = async (args, context) => {
   const { run, spec, test, ref, entries } = evidence
   const files = Object.entries(filesOf(evidence))
   const name = [run.runId, test?.failure ?? test?.id ?? spec?.failure].filter(Boolean).join('-')
-  if (!args.out) prepareStore(context.store.dir)
   const out = args.out ?? join(context.store.dir, 'exports', name)
   const isZip = /\.zip$/i.test(out)
   if (isZip)

@@ -2,7 +2,7 @@ import { readFileSync, statSync } from 'node:fs'
 import { basename } from 'node:path'
 import { UserError } from '../../platform/errors.ts'
 import { insideProject } from '../../platform/paths.ts'
-import { resolveTarget, traceOf, type Target } from '../../store/target.ts'
+import { isCutShort, resolveTarget, traceOf, type Target } from '../../store/target.ts'
 import { fullTitle } from '../../trace/run.ts'
 import { screenshotIfLive } from '../do/refresh.ts'
 import { shownPath, writeOut } from '../out-file.ts'
@@ -60,7 +60,7 @@ async function drawnShot(context: Context, target: Target, step: number | undefi
   return {
     png: await drawStep(context, target, moment),
     file: `${[run.runId, test?.id, 'step', moment.step].filter((part) => part !== undefined).join('-')}.png`,
-    origin: `${ref} after step ${moment.step} of ${moment.lastStep}, drawn from the stored page`,
+    origin: `${ref} after step ${moment.step} of ${moment.lastStep}, drawn from the stored page${isCutShort(moment.events) ? ', whose trace was cut short' : ''}`,
     caption: test && fullTitle(test),
   }
 }

@@ -1,7 +1,7 @@
 import { UserError } from '../../platform/errors.ts'
 import { perTrace } from '../../store/recent-traces.ts'
 import type { Store } from '../../store/store.ts'
-import { resolveTarget, traceOf, type Target } from '../../store/target.ts'
+import { isCutShort, resolveTarget, traceOf, type Target } from '../../store/target.ts'
 import { timelineOf } from '../../store/timeline/entries.ts'
 import { formatDuration } from '../../store/timeline/text.ts'
 import { fullTitle } from '../../trace/run.ts'
@@ -52,7 +52,7 @@ const handler: Handler<typeof params> = async (given, context) => {
   const reading: Reading = {
     root,
     ref: args.attempt ? `${target.ref} --attempt ${args.attempt}` : target.ref,
-    verdict: verdictOf(target),
+    verdict: verdictOf(target) + (isCutShort(events) ? ' · its trace file was cut short, so the end is missing' : ''),
     title: test && fullTitle(test),
     timeline: storedTimeline(events),
     isLive,
