@@ -16,14 +16,18 @@ const CANNOT_CONNECT =
   /CONNECTION_(?:REFUSED|RESET|TIMED_OUT)|NAME_NOT_RESOLVED|EMPTY_RESPONSE|DISCONNECTED|ADDRESS_UNREACHABLE/
 const BLOCKED = /CORS|csp|mixed-?content|blocked|integrity|MIME type|Content.Security.Policy|X-Frame-Options/i
 
+const refusals = new WeakMap<Scene, string[]>()
+
 /** What the browser said when it refused the request. */
-export const refusalOf = ({ entries }: Scene, { url, kind }: NetRequest) =>
-  entries
-    .flatMap(({ event }) => (event?.type === 'browser-log' && event.level === 'error' ? event.text : []))
-    .findLast(
-      (text) =>
-        (text.includes(url) || (kind === 'eventsource' && text.startsWith('EventSource'))) && BLOCKED.test(text),
+export function refusalOf(scene: Scene, { url, kind }: NetRequest): string | undefined {
+  const texts =
+    refusals.get(scene) ??
+    scene.entries.flatMap(({ event }) =>
+      event?.type === 'browser-log' && event.level === 'error' && BLOCKED.test(event.text) ? event.text : [],
     )
+  refusals.set(scene, texts)
+  return texts.findLast((text) => text.includes(url) || (kind === 'eventsource' && text.startsWith('EventSource')))
+}
 
 /** A response with a good status whose body is no good. */
 function badBody(scene: Scene, request: NetRequest): Fault | undefined {
