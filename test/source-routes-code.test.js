@@ -93,6 +93,7 @@ test('standalone Angular, across the libraries of a monorepo', () => {
     'libs/books/src/routes.ts': `export const BOOKS = [{ path: ':isbn', loadComponent: () => import('./book').then((m) => m.Book) }]`,
     'libs/books/src/book.ts': 'export class Book {}',
     'apps/shop/project.json': '{}',
+    'apps/shop/src/router.ts': 'export const notAngulars = true',
     'apps/shop/src/cart.routes.ts': `export default [{ path: '', component: Cart }] satisfies Routes`,
     'apps/shop/src/main.ts': `${angular}bootstrapApplication(App, { providers: [provideRouter([
       { path: 'books', loadChildren: async () => (await import('@org/books')).BOOKS },
@@ -207,6 +208,11 @@ test.each([
   ['a setting', `app.use(require('config').get('urls.cats'), require('./api/v1/cats'))`],
   ['a Map', `new Map().set('/v1/cats', require('./api/v1/cats')).forEach((router, url) => app.use(url, router))`],
   ['a container', `app.use('/v1/cats', container.resolve(class { router = require('./api/v1/cats') }).router)`],
+  [
+    'a schema',
+    `const { z } = require('zod'); app.use(z.object({ AT: z.string().default('/v1/cats') }).parse(process.env).AT, require('./api/v1/cats'))`,
+  ],
+  ['finally', `try { connect() } finally { app.use('/v1/cats', require('./api/v1/cats')) }`],
   ['a borrowed method', `app.get.call(app, '/v1/cats', list)`],
 ])('Express routers mounted through %s', (_, code) => {
   const scan = scanned({
@@ -250,4 +256,13 @@ test('aliases that only the bundler config knows', () => {
       createRouter({ routes: [{ path: CART, component: Cart }] })`,
   })
   expect(scan.patterns).toBe('/cart')
+})
+
+test('routes that pass through plugins, and a path kept in app.locals', () => {
+  const scan = scanned({
+    'main.js': `import { createRouter } from 'vue-router'; import plugins from 'virtual:plugins'
+      createRouter({ routes: plugins.reduce((all, extend) => extend(all), [{ path: '/deck', component: Deck }]) })`,
+    'server.js': `${server}app.locals.door = 'enter'; app.post('/' + app.locals.door, check)`,
+  })
+  expect(scan.patterns).toBe('/enter /deck')
 })

@@ -255,3 +255,49 @@ test('routes kept in state, behind Loadable, and below a route with two paths', 
   })
   expect(scan.patterns).toBe('/a /admin /admin/:id /admin/new /b')
 })
+
+test.each([
+  ['a data router', (routes) => `createBrowserRouter(createRoutesFromElements(<>${routes}</>))`],
+  ['a router element', (routes) => `render(<BrowserRouter><Routes>${routes}</Routes></BrowserRouter>)`],
+])('%s with only relative paths is still the top', (_, router) => {
+  const scan = scanned({
+    'src/main.jsx': `import { BrowserRouter, createBrowserRouter, createRoutesFromElements, Route, Routes } from 'react-router-dom'
+      import Shop from './Shop'; import './Plugin'
+      ${router('<Route path="login" element={<Login />} /><Route path="shop/*" element={<Shop />} />')}`,
+    'src/Shop.jsx': `${imports}export default () => <Routes><Route path="/cart" element={<Cart />} /></Routes>`,
+    'src/Plugin.jsx': `${imports}export default () => <Routes><Route path="/plugin/*" element={<Frame />} /></Routes>`,
+  })
+  expect(scan.patterns).toBe('/login /plugin/* /shop/cart')
+})
+
+const cart = `${imports}export const Shop = () => <Routes><Route path="/cart" element={<Cart />} /></Routes>\nexport default Shop`
+
+test.each([
+  ['a promise', `const Page = lazy(() => new Promise((done) => import('./Shop').then(done)))`, '<Page />'],
+  ['a named lazy import', `const { Page } = Object.create({ Page: lazy(() => import('./Shop')) })`, '<Page />'],
+  ['a prop of a library', `import Shop from './Shop'`, '<Gate render={() => <Shop />} />'],
+  ['five files', `import Page from './1'`, '<Page />'],
+])('descendant routes with a leading slash keep their prefix behind %s', (_, declaration, element) => {
+  const chain = [1, 2, 3, 4, 5].map((n) => [
+    `src/${n}.jsx`,
+    `import Next from './${n < 5 ? n + 1 : 'Shop'}'; export default () => <Next />`,
+  ])
+  const scan = scanned({
+    ...Object.fromEntries(chain),
+    'src/Shop.jsx': cart,
+    'src/App.jsx': `${imports}${declaration}\nexport default () => <Routes><Route path="/shop/*" element={${element}} /></Routes>`,
+    'src/helpers.jsx': `${imports}import { render } from '@testing-library/react'
+      export const show = (page) => render(<Routes><Route path="/stage" element={page} /></Routes>)`,
+  })
+  expect(scan.patterns).toBe('/shop/cart')
+})
+
+test('routes handed down through a context', () => {
+  const scan = scanned({
+    'src/App.jsx': `import { createContext, useContext } from 'react'; import { BrowserRouter, useRoutes } from 'react-router-dom'
+      const Site = createContext()
+      const Body = () => useRoutes(useContext(Site).routes)
+      export default () => <Site.Provider value={{ routes: [{ path: 'news', element: <News /> }] }}><BrowserRouter><Body /></BrowserRouter></Site.Provider>`,
+  })
+  expect(scan.patterns).toBe('/news')
+})

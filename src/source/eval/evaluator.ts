@@ -177,6 +177,8 @@ export class Evaluator implements Machine {
       return this.call(value, [], object)
     if (value !== undefined || !object.open) return value
     if (!(object instanceof Unknown)) return new Unknown(key)
+    // Express's place for an app's own values.
+    if (key === 'locals') return object.props.set(key, object.member(key)).get(key)
     return key === 'default' ? object : object.member(key)
   }
 
@@ -190,7 +192,8 @@ export class Evaluator implements Machine {
       if (fn instanceof Fn) return this.#run(fn, args, self ?? fn.self)
       if (!(fn instanceof Unknown)) return new Unknown()
       if (fn.name === 'Boolean') return truthOf(this.force(args[0])) ?? fn
-      return fn.result ?? (site && callLibrary(this, fn, args, site)) ?? this.made(fn.called(args, site))
+      if (fn.behaves) return fn.behaves(args)
+      return (site && callLibrary(this, fn, args, site)) ?? this.made(fn.called(args, site))
     })
     return either(results)
   }

@@ -1,7 +1,7 @@
 import { posix } from 'node:path'
 import type Picomatch from 'picomatch'
 import { load } from '../ast.ts'
-import { Fn, isText, objectOf, textsOf, truthOf, Unknown } from './values.ts'
+import { Fn, isText, knownFunction, objectOf, textsOf, truthOf } from './values.ts'
 import type { Machine, Model, Site, Value } from './values.ts'
 
 // In evaluated code the project's folder is `/`, so that `__dirname` and what is joined to it name project files.
@@ -9,7 +9,7 @@ import type { Machine, Model, Site, Value } from './values.ts'
 /** What `fs.Stats` and `fs.Dirent` tell. */
 function entryAt(machine: Machine, path: string): Value {
   const isFolder = machine.filesUnder(path).length > 0
-  const answer = (result: boolean) => Object.assign(new Unknown(), { result })
+  const answer = (result: boolean) => knownFunction(() => result)
   return objectOf(
     Object.entries({ name: posix.basename(path), isDirectory: answer(isFolder), isFile: answer(!isFolder) }),
   )

@@ -1,6 +1,6 @@
 import type * as t from '@babel/types'
 import { spreadInto } from './patterns.ts'
-import { Element, type Scope, type Value } from './values.ts'
+import { either, Element, Unknown, type Scope, type Value } from './values.ts'
 
 type JsxName = t.JSXOpeningElement['name']
 
@@ -29,6 +29,8 @@ export function evaluateJsx(node: t.JSXElement | t.JSXFragment | t.JSXExpression
     else
       element.props.set(jsxNames(attribute.name)[0]!, attribute.value ? machine.evaluate(attribute.value, scope) : true)
   }
+  const context = members.at(-1) === 'Provider' && type instanceof Unknown && type.from
+  if (context) context.provided = either([context.provided, element.props.get('value')].filter(Boolean))
   if (children.length > 0) element.props.set('children', children.length > 1 ? children : children[0])
   return machine.made(element)
 }

@@ -3,8 +3,22 @@ import { isClass } from './classes.ts'
 import { contextKeys, FILE_MODELS } from './files.ts'
 import { KeyedList } from './maps.ts'
 import { callMethod } from './methods.ts'
+import { validatedSettings } from './settings.ts'
 import { itemsOf, spreadInto } from './patterns.ts'
-import { either, Element, Fn, isPrimitive, isText, nameOf, Obj, objectOf, possible, textOf, Unknown } from './values.ts'
+import {
+  either,
+  Element,
+  Fn,
+  isPrimitive,
+  isText,
+  knownFunction,
+  nameOf,
+  Obj,
+  objectOf,
+  possible,
+  textOf,
+  Unknown,
+} from './values.ts'
 import type { Machine, Model, Site, Value } from './values.ts'
 
 function entriesOf(value: Value, machine: Machine): [string, Value][] | undefined {
@@ -60,6 +74,7 @@ const MODELS = new Map<string, Model>(
     'Object.fromEntries': ([pairs], machine) =>
       objectOf(itemsOf(pairs, { machine }).map((pair) => [textOf(machine.get(pair, '0')), machine.get(pair, '1')])),
     'Object.assign': merge,
+    'Object.create': ([prototype], machine, site) => merge([new Obj(), prototype], machine, site),
     'Object.freeze': same,
     'Object.defineProperty': ([object, key, about], machine, site) => {
       const value = machine.get(about, 'value') ?? machine.call(machine.get(about, 'get'), [])
@@ -68,6 +83,11 @@ const MODELS = new Map<string, Model>(
     'Array.from': (args, machine) => (args.length === 1 ? itemsOf(args[0], { machine }) : undefined),
     'Array.isArray': ([value], machine) =>
       either(possible(machine, value).map((each) => (each instanceof Unknown ? each : Array.isArray(each)))),
+    Promise: ([executor], machine) => {
+      const results: Value[] = []
+      machine.call(executor, [knownFunction(([result]) => void results.push(result)), new Unknown()])
+      return results.length > 0 ? either([new Unknown(), ...results]) : undefined
+    },
     'Promise.resolve': same,
     'Promise.all': same,
 
@@ -96,6 +116,10 @@ const MODELS = new Map<string, Model>(
       // A first flag or text says nothing about later ones, but a first list of routes does.
       if (possible(machine, first).every(isPrimitive)) return
       return [either([first, new Unknown('state')]), new Unknown('setState')]
+    },
+    'react.useContext': ([given], machine) => {
+      const context = machine.force(given)
+      return context instanceof Unknown && context.provided ? either([context.provided, new Unknown()]) : undefined
     },
     'react.useCallback': same,
     'react.cloneElement': same,
@@ -126,7 +150,8 @@ export function callLibrary(machine: Machine, callee: Unknown, args: Value[], si
   if (callee.name === 'keys' && isContext(callee.from)) return contextKeys(callee.from!.args!, machine, file)
   if (isContext(callee))
     return machine.importFrom(file, `./${posix.join(...texts([callee.args![0], args[0]], machine))}`, '*')
-  if (callee.args || callee.from?.args) return
+  const settings = validatedSettings(callee, args, machine)
+  if (settings || callee.args || callee.from?.args) return settings
   const owner = callee.library?.replace(/^node:|^fast-|-es$|-extra$|\/(?:promises|posix)$/g, '') ?? callee.from?.name
   // A dependency container, as in `Container.get(Users)`.
   if (/^(?:get|resolve)$/.test(callee.name) && /container/i.test(callee.from?.name ?? '')) {

@@ -89,6 +89,11 @@ export function callMethod(machine: Machine, self: Value, key: string, args: Val
     if (key === 'then') return machine.call(args[0], [self])
     if (key === 'catch' || key === 'finally') return self
   }
+  if (self instanceof Unknown && !isOwn) {
+    // A list that is not known may be empty, and then leaves these as they are.
+    const kept = machine.force(args[key === 'reduce' ? 1 : 0])
+    if (/^(?:reduce|concat)$/.test(key) && Array.isArray(kept) && kept.length > 0) return [...kept, self.member(key)]
+  }
   if (Array.isArray(self)) return arrayMethod(machine, self, key, args)
   if (self instanceof KeyedList)
     return self.invoke(

@@ -120,8 +120,10 @@ function run(node: t.Node, scope: Scope): Jump {
       return 'continue'
     case 'BlockStatement':
       return runBlock(node.body, scope.child())
-    case 'TryStatement':
-      return run(node.block, scope)
+    case 'TryStatement': {
+      const jump = run(node.block, scope)
+      return (node.finalizer && run(node.finalizer, scope)) || jump
+    }
     case 'IfStatement': {
       const truth = truthOf(machine.force(of(node.test)))
       const branches = [[node.consequent], node.alternate ? [node.alternate] : []]

@@ -26,8 +26,10 @@ export class Unknown extends Obj {
   from?: Unknown
   /** Present when it is the result of a call. */
   args?: Value[]
-  /** What a call to it gives, when that much is known. */
-  result?: boolean
+  /** What a call to it does, when that much is known. */
+  behaves?: (args: Value[]) => Value
+  /** For a React context, what its providers hold. */
+  provided?: Value
 
   constructor(
     readonly name = '',
@@ -109,6 +111,8 @@ export function either(values: Value[]): Value {
   if (options.length > MAX_OPTIONS) options.splice(MAX_OPTIONS - 1, Infinity, new Unknown())
   return options.length > 1 ? new Either(options) : options[0]
 }
+
+export const knownFunction = (behaves: Unknown['behaves']) => Object.assign(new Unknown(), { behaves })
 
 export function objectOf(entries: Iterable<readonly [string, Value]>): Obj {
   const object = new Obj()

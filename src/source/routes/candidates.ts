@@ -6,9 +6,13 @@ import { isComponentFile, isScript, isTestFile } from '../tree/source-tree.ts'
 
 /** How many imports may lie between a component and the routes that it renders. */
 const REACH = 3
+/** The same, for routes that were found but not placed. */
+const FAR = 8
 /** Libraries that load files which nothing imports. */
 const LOADERS = ['consign', 'express-load', 'glob', 'require-all', 'require-dir', 'require-directory']
 
+const TEST_LIBRARY =
+  /^(?:@testing-library\/|@vue\/test-utils|@angular\/\w+\/testing|@storybook\/|(?:vitest|supertest|enzyme)$)/
 const VENDORED = /(?:^|\/)(?:bower_components|(?:public|static)\/(?:js|libs?|vendors?|bundles))\//
 
 function stemOf(path: string): string {
@@ -20,6 +24,7 @@ function stemOf(path: string): string {
 export class Candidates {
   readonly #scripts: string[]
   readonly #leads = new Map<string, boolean>()
+  readonly #imports = new Map<string, string[]>()
   readonly #imported: Set<string>
 
   constructor(private readonly evaluator: Evaluator) {
@@ -38,7 +43,10 @@ export class Candidates {
   }
 
   all(mark: number): string[] {
-    return this.#scripts.filter((file) => this.evaluator.tree.hints(file).marks & mark)
+    return this.#scripts.filter((file) => {
+      const { marks, imports } = this.evaluator.tree.hints(file)
+      return marks & mark && !imports.some((name) => TEST_LIBRARY.test(name))
+    })
   }
 
   /** The files with a mark, without those that are plainly left over, such as `App.old.tsx`. */
@@ -58,14 +66,25 @@ export class Candidates {
 
   #importsOf(file: string): string[] {
     const { tree, imports } = this.evaluator
-    return isScript(file) ? tree.hints(file).imports.flatMap((specifier) => imports.resolve(file, specifier) ?? []) : []
+    if (!this.#imports.has(file)) {
+      const specifiers = isScript(file) ? tree.hints(file).imports : []
+      this.#imports.set(
+        file,
+        specifiers.flatMap((specifier) => imports.resolve(file, specifier) ?? []),
+      )
+    }
+    return this.#imports.get(file)!
   }
 
-  reaches(from: string, to: string): boolean {
-    let files = new Set([from])
-    for (let hops = 0; hops <= REACH && !files.has(to); hops++)
-      files = new Set([...files].flatMap((file) => this.#importsOf(file)))
-    return files.has(to)
+  /** How many imports lead from a file to each other one, without a way through those to avoid. */
+  distancesFrom(start: string, avoid: Set<string>): Map<string, number> {
+    const distances = new Map([[start, 0]])
+    for (const [file, hops] of distances) {
+      for (const next of hops < FAR ? this.#importsOf(file) : []) {
+        if (!distances.has(next) && !avoid.has(next)) distances.set(next, hops + 1)
+      }
+    }
+    return distances
   }
 
   readonly leadsToRoutes = (file: string, reach = REACH): boolean => {

@@ -102,9 +102,10 @@ export class ImportResolver {
     // An alias that no config spells out nearly always names a folder of the app: `@/x`, `~/x`, `$lib/x`.
     const plain = specifier.replace(/^\/?[@~$#]+\/?/, '')
     for (const folder of ['src', '.', 'app', 'client', 'src/app']) yield posix.join(home, folder, plain)
-    // `@app/x` may name the app's own folder.
-    if (/^@[\w-]+\//.test(specifier))
-      for (const folder of ['src', '.']) yield posix.join(home, folder, specifier.replace(/^[^/]*/, ''))
+    // `@shop/x` may name the folder of the package `shop` itself.
+    const [first = '', ...rest] = plain.split('/')
+    if (plain !== specifier && first === posix.basename(manifestOf(tree, home).name ?? ''))
+      yield posix.join(home, ...rest)
     if (plain !== specifier) for (const dir of foldersUp(posix.dirname(from)).reverse()) yield posix.join(dir, plain)
   }
 

@@ -3,9 +3,9 @@ import { flatten, isText, Obj, textsOf, type Site, type Value } from '../../eval
 import { MARKS } from '../../tree/hints.ts'
 import { packageOf } from '../../tree/packages.ts'
 import type { Candidates } from '../candidates.ts'
-import { topOf, viewOf } from './place.ts'
+import { topOf, viewOf, type Sighting } from './place.ts'
 import { tableStart } from './starts.ts'
-import type { Walks } from './walks.ts'
+import type { Walk, Walks } from './walks.ts'
 
 function looksLikeRoute(evaluator: Evaluator, value: Value, depth = 0): value is Obj {
   if (value?.constructor !== Obj || !isText(evaluator.force(value.props.get('path')))) return false
@@ -37,31 +37,56 @@ export function adoptTables(evaluator: Evaluator, candidates: Candidates, walks:
   }
 }
 
+const hasOnlyRelativePaths = ({ sightings }: Walk) =>
+  sightings.every(({ trail }) => !/^\/[^*]/.test(trail.find(({ path }) => path)?.path ?? ''))
+
 /**
- * A `<Routes>` with only relative paths that no walk reached belongs below the `path/*` whose page imports it.
- * Returns those for which no single such route was found. They are taken out of the walks.
+ * A `<Routes>` that no walk reached belongs below the `path/*` whose page is nearest to importing it. Returns those
+ * with only relative paths for which there is no single such route. They are taken out of the walks.
  */
 export function adoptDescendants(evaluator: Evaluator, candidates: Candidates, walks: Walks): Site[] {
-  const appOf = ({ file }: Site) => packageOf(evaluator.tree, file)
+  const { tree } = evaluator
   const all = walks.outermost().filter(({ start }) => start.framework === 'react-router')
-  const relative = all.filter(({ sightings }) =>
-    sightings.every(({ trail }) => !/^\/[^*]/.test(trail.find(({ path }) => path)?.path ?? '')),
+  const splats = all.flatMap((walk) =>
+    walk.sightings.filter(({ path, redirects }) => /.\/\*$/.test(path) && !redirects).map((splat) => ({ splat, walk })),
   )
-  return relative.flatMap((walk) => {
-    const own = new Set(walk.sightings.map(({ site }) => site.node))
-    const others = all.filter(
-      ({ start, sightings }) =>
-        appOf(start.site) === appOf(walk.start.site) && !sightings.some(({ site }) => own.has(site.node)),
+  const distances = new Map<Sighting, Map<string, number> | undefined>()
+  function hops(splat: Sighting, to: string): number {
+    if (!distances.has(splat)) {
+      const routers = new Set(splat.trail.map(({ site }) => site.file))
+      distances.set(
+        splat,
+        splat.file && !routers.has(splat.file) ? candidates.distancesFrom(splat.file, routers) : undefined,
+      )
+    }
+    return distances.get(splat)?.get(to) ?? Infinity
+  }
+
+  return all.flatMap((orphan) => {
+    const { file } = (orphan.sightings[0] ?? orphan.start).site
+    // Before version 6, a path with a slash is whole wherever it stands.
+    const mayNest = hasOnlyRelativePaths(orphan) || /<Routes\b|useRoutes\(/.test(tree.text(file))
+    if (orphan.isWhole || !mayNest || splats.length === 0) return []
+    const [own, home] = [
+      new Set(orphan.sightings.map(({ site }) => site.node)),
+      packageOf(tree, orphan.start.site.file),
+    ]
+    const others = new Set(
+      all.filter(
+        ({ start, sightings }) =>
+          packageOf(tree, start.site.file) === home && !sightings.some(({ site }) => own.has(site.node)),
+      ),
     )
-    const splats = others
-      .flatMap(({ sightings }) => sightings)
-      .filter(({ path, redirects }) => /.\/\*$/.test(path) && !redirects)
-    if (splats.length === 0) return []
-    const reaching = splats.filter(({ file }) => file && candidates.reaches(file, walk.sightings[0]!.site.file))
-    if (reaching.length === 0 && others.every((other) => relative.includes(other))) return []
-    const isPlaced = new Set(reaching.map(({ path }) => path)).size === 1
-    if (isPlaced) walks.moveBelow(walk, reaching[0]!)
-    else walks.remove(walk)
-    return isPlaced ? [] : [walk.start.site]
+    const above = splats.filter(({ walk }) => others.has(walk)).map(({ splat }) => splat)
+    const least = Math.min(...above.map((splat) => hops(splat, file)))
+    const nearest = above.filter((splat) => least < Infinity && hops(splat, file) === least)
+    if (new Set(nearest.map(({ path }) => path)).size === 1) {
+      walks.moveBelow(orphan, nearest[0]!)
+      return []
+    }
+    const isTop = nearest.length === 0 && [...others].every((other) => !other.isWhole && hasOnlyRelativePaths(other))
+    if (above.length === 0 || isTop || !hasOnlyRelativePaths(orphan)) return []
+    walks.remove(orphan)
+    return [orphan.start.site]
   })
 }

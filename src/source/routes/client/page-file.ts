@@ -30,7 +30,7 @@ export function fileOf(evaluator: Evaluator, value: Value, depth = 0): string | 
   if (Array.isArray(value)) return firstOf(value.toReversed(), inner)
   if (value instanceof Element) {
     const { props } = value
-    const handed = [...props].filter(([key]) => /^(?:element|(?:load)?component|loader)$/i.test(key))
+    const handed = [...props].filter(([key]) => /^(?:element|(?:load)?component|loader|render)$/i.test(key))
     return firstOf([props.get('children'), ...handed.map(([, each]) => each), value.type], inner)
   }
   if (value instanceof Unknown) return firstOf(value.args ?? [], inner)

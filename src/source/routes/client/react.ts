@@ -8,6 +8,7 @@ const MAX_WRAPPERS = 6
 
 /** Walks what React would render, for the routes in it. */
 export class ReactWalker {
+  sawRouter = false
   /** The components being rendered, each with the number of routes above it. */
   readonly #rendering: [Fn, number][] = []
 
@@ -39,10 +40,11 @@ export class ReactWalker {
     // It may be wrapped, as in `withSentryRouting(Routes)`.
     const part = [type, ...((type instanceof Unknown && type.args) || [])].find(isFromRouter)?.name
     if (!part) return this.#component(element, type, place)
-    if (part === 'Route' || part === 'IndexRoute') return walker.route(element, site, place)
+    if (/^(?:Index|Compat)?Route$/.test(part)) return walker.route(element, site, place)
     if (part === 'Redirect' && props.has('from')) {
       walker.route(objectOf(Object.entries({ path: props.get('from'), redirect: true })), site, place)
     }
+    this.sawRouter ||= /^(?:Browser|Hash|\w*History)?Router$/.test(part)
     const inside = part === 'Routes' ? descendant(place) : place
     if (props.has('routes')) walker.table(props.get('routes'), inside, site)
     else this.view(props.get('children'), inside)
@@ -69,6 +71,8 @@ export class ReactWalker {
     for (const [key, value] of props) {
       const unseen = [value].flat().filter((each) => found.length === 0 || !visited.has(each))
       if (key === 'children' && value instanceof Fn && !hasPath) this.render(value, new Unknown(), place)
+      else if (/^(?:[cC]omponent|render)$/.test(key) && found.length === 0 && !(value instanceof Element))
+        this.render(value, new Unknown('props'), place)
       else if (key === 'children' || value instanceof Element) this.view(unseen, place)
     }
   }

@@ -9,6 +9,7 @@ import type { RouteWalker } from './route-walker.ts'
 export interface Start {
   site: Site
   framework: Framework
+  isRouter?: boolean
   /** The name of the route that these are added to. */
   under?: Value
   walk(walker: RouteWalker, top: Place): void
@@ -35,7 +36,8 @@ export function startOf(evaluator: Evaluator, value: Obj, has: { react: boolean;
   const { name, args, library } = value
   if (isFromRouter(value) && /^(?:use|render)Routes$/.test(name)) return view
   const isDataRouter = (each: Value) => isFromRouter(each) && /^create(?:Browser|Hash|Memory)Router$/.test(each.name)
-  if ([value, ...(value.from?.args ?? [])].some(isDataRouter)) return tableStart(site, 'react-router', args[0])
+  if ([value, ...(value.from?.args ?? [])].some(isDataRouter))
+    return { ...tableStart(site, 'react-router', args[0]), isRouter: true }
   if (isVueRouter(value) && /^(?:createRouter|default|VueRouter|ViteSSG)$/.test(name)) {
     return tableStart(site, 'vue-router', evaluator.get(args.at(name === 'ViteSSG' ? 1 : 0), 'routes'))
   }
@@ -49,7 +51,9 @@ export function startOf(evaluator: Evaluator, value: Obj, has: { react: boolean;
     return tableStart(site, 'angular', args[0])
   if (!library?.startsWith('@angular/')) return
   if (name === 'provideRouter') return tableStart(site, 'angular', args[0])
-  const isRootModule = name === 'NgModule' && evaluator.get(args[0], 'bootstrap')
+  const isRootModule =
+    name === 'NgModule' &&
+    (evaluator.get(args[0], 'bootstrap') || evaluator.tree.text(site.file).includes('ngDoBootstrap'))
   if (isRootModule || name === 'forRoot' || name === 'importProvidersFrom') {
     return { site, framework: 'angular', walk: (walker, top) => walkModule(walker, value, top, site) }
   }

@@ -8,6 +8,8 @@ import type { Start } from './starts.ts'
 export interface Walk {
   start: Start
   sightings: Sighting[]
+  /** Whether it began at a router, so that nothing can stand above it. */
+  isWhole: boolean
 }
 
 const keyOf = (trail: Place['trail']) =>
@@ -30,7 +32,8 @@ export class Walks {
       top = { ...top, parent: named?.path ?? HOLE, guards: named?.guards ?? [] }
     }
     this.evaluator.attempt(start.site.file, () => start.walk(walker, top))
-    if (walker.sightings.length > 0) this.#all.add({ start, sightings: walker.sightings })
+    if (walker.sightings.length > 0)
+      this.#all.add({ start, sightings: walker.sightings, isWhole: !!start.isRouter || walker.react.sawRouter })
   }
 
   remove(walk: Walk): void {
