@@ -5,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { Peer } from '../platform/rpc.ts'
 import { privateSocket } from '../platform/sockets.ts'
 import { Host, idleMs } from '../tools/host.ts'
+import { findTool } from '../tools/index.ts'
 import { execute } from '../tools/pipeline.ts'
 import { installedBuild, listingFile, readListing, type CallerApi, type DaemonApi } from './protocol.ts'
 
@@ -19,6 +20,8 @@ class DaemonStatus {
 export async function serveProject(root: string): Promise<void> {
   const host = new Host(root, true)
   host.use(DaemonStatus)
+  // `stop` must work after an update has replaced the files of this build.
+  void findTool('project').load()
   const ending = new AbortController()
   let calls = 0
   let lastUse = Date.now()
