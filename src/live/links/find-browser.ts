@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs'
+import { existsSync, statSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { delimiter, join, resolve } from 'node:path'
 import { UserError } from '../../platform/errors.ts'
@@ -18,7 +18,8 @@ const BROWSERS = {
   },
 }
 
-const isFile = (path: string) => !!statSync(path, { throwIfNoEntry: false })?.isFile()
+/** A folder on the PATH may be closed to this user. */
+const isFile = (path: string) => existsSync(path) && statSync(path).isFile()
 
 function placesOf({ commands, mac, windows }: (typeof BROWSERS)['chrome'], env: Env): string[] {
   const under = (folders: (string | undefined)[], path: string) =>
