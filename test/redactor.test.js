@@ -188,6 +188,15 @@ test.each([
   expect(redactor.revision).toBe(0)
 })
 
+test('a text of many megabytes is redacted, also across the parts that it is read in', () => {
+  const redactor = new Redactor()
+  for (const start of ['Bearer ', 'token=', '-----BEGIN PRIVATE KEY-----']) {
+    expect(redactor.text(start + 'a1'.repeat(2 ** 22)).slice(0, start.length + 10)).toBe(`${start}[redacted]`)
+  }
+  const filler = ' '.repeat(2 ** 20 - 10)
+  expect(redactor.text(`${filler}token=${KEY} rest`).slice(filler.length)).toBe('token=[redacted] rest')
+})
+
 test('any data keeps its shape, and a second pass changes nothing', () => {
   const pieces = [
     'token',

@@ -117,7 +117,22 @@ function findFields(text: string, names: Names, spans: Span[]): void {
   }
 }
 
+/** A regular expression runs out of stack on a match of some megabytes, so a long text is read in parts that overlap. */
+const PART = 2 ** 20
+const OVERLAP = 2 ** 16
+
 export function findPatterns(text: string, names: Names, extra: readonly RegExp[]): Span[] {
+  if (text.length <= PART) return findInPart(text, names, extra)
+  return Array.from({ length: Math.ceil(text.length / PART) }, (_, index) => index * PART).flatMap((at) =>
+    findInPart(text.slice(at, at + PART + OVERLAP), names, extra).map((span) => ({
+      ...span,
+      start: at + span.start,
+      end: at + span.end,
+    })),
+  )
+}
+
+function findInPart(text: string, names: Names, extra: readonly RegExp[]): Span[] {
   const spans: Span[] = []
   const addMatches = (pattern: RegExp) => {
     for (const { 0: found, index } of text.matchAll(pattern)) {

@@ -8,7 +8,7 @@ export const isPlain = (value: string) =>
 
 /** Has a stretch that changes between digits, small letters and capitals more often than a name does. */
 export function looksRandom(value: string): boolean {
-  return (value.match(/[\w+/-]{10,}/g) ?? []).some((run) => {
+  return (value.slice(0, 2 ** 16).match(/[\w+/-]{10,}/g) ?? []).some((run) => {
     const sample = run.slice(0, 64)
     const mixes = sample.match(/\d(?=[a-z])|[a-z](?=\d)/gi)?.length ?? 0
     const humps = sample.match(/[a-z][A-Z]/g)?.length ?? 0
