@@ -108,3 +108,15 @@ test.each([
 ])('export %j is an error that says why', async (args, message) => {
   expect(await project.cli('export', ...args)).toMatchObject({ code: 2, stdout: expect.stringMatching(message) })
 })
+
+test('no file holds a workflow command or a terminal escape, for a CI job that prints it', async () => {
+  const hostile = 'x\n  ::error::a ##[error]b \x1b[2J \x9b2J'
+  storeRun(project.dir, { 'a.cy.js': { [hostile]: 'failed' } })
+  const files = await bundle('f1')
+  const { file } = await project.json('export', 'junit')
+  const texts = [files['summary.md'], files['errors.txt'], readFileSync(file, 'utf8')]
+  for (const text of [...texts, (await project.cli('results', '--json')).stdout]) {
+    expect(text).toContain('error]b')
+    expect(text).not.toMatch(/^\s*::|##\[|[\x1b\x9b]/m)
+  }
+})

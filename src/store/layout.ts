@@ -23,8 +23,10 @@ export function prepareStore(dir: string): void {
   if (!existsSync(ignore)) writeFileSync(ignore, '*\n!flows/\n!flows/**\n')
 }
 
+export const isOutOfRoom = (error: unknown) => ['ENOSPC', 'EDQUOT', 'EFBIG'].includes(codeOf(error) ?? '')
+
 export function cannotWrite(dir: string, error: unknown): UserError {
-  const fix = ['ENOSPC', 'EDQUOT'].includes(codeOf(error) ?? '')
+  const fix = isOutOfRoom(error)
     ? 'Free some disk space'
     : 'cyscope keeps its runs there: make it a folder that you can write to'
   return new UserError(`Cannot write to ${dir} (${messageOf(error)}). ${fix}.`)

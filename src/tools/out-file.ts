@@ -1,8 +1,8 @@
-import { mkdirSync, statSync, writeFileSync } from 'node:fs'
+import { mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { messageOf, UserError } from '../platform/errors.ts'
 import { isInside, projectPath } from '../platform/paths.ts'
-import { prepareStore } from '../store/layout.ts'
+import { isOutOfRoom, prepareStore } from '../store/layout.ts'
 import type { Context } from './tool.ts'
 
 /** A path as the caller would type it. */
@@ -21,6 +21,8 @@ export function writeOut(context: Context, out: string | undefined, name: string
     mkdirSync(dirname(file), { recursive: true })
     writeFileSync(file, contents)
   } catch (error) {
+    // The start of a file would pass for the whole.
+    if (isOutOfRoom(error) && statSync(file, { throwIfNoEntry: false })?.isFile()) rmSync(file)
     throw new UserError(`Cannot write ${file} (${messageOf(error)}). Give --out a place that you can write to.`)
   }
   const bytes = Buffer.byteLength(contents)
