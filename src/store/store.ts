@@ -22,7 +22,7 @@ export class Store {
   readonly dir: string
   readonly secrets: ProjectSecrets
   readonly #history: History
-  readonly #recent = new RecentTraces()
+  readonly recent = new RecentTraces()
 
   constructor(readonly root: string) {
     this.dir = join(root, STORE_FOLDER)
@@ -138,7 +138,7 @@ export class Store {
     RunWriter.at(this.runDir(runId))?.sweep(trace)
     const read = () => this.#parseTrace(runId, trace)
     if (this.#isUnswept(runId)) return read().events
-    return this.#recent.get(`${trace} of run ${runId}`, new TraceFile(this.runDir(runId), trace).stamp(), read)
+    return this.recent.get(`${trace} of run ${runId}`, new TraceFile(this.runDir(runId), trace).stamp(), read)
   }
 
   #parseTrace(runId: string, trace: string) {
@@ -148,21 +148,6 @@ export class Store {
     const events = parseEvents(text)
     if (text && !text.endsWith('\n')) events.push({ type: 'cut', t: events.at(-1)?.t ?? 0 })
     return { events, bytes: lines.length }
-  }
-
-  /**
-   * Whether a trace that was just read is malformed. Checking costs more than reading, so it is done only once a
-   * reader has failed.
-   */
-  async findDamage(): Promise<UserError | undefined> {
-    const { checkEvent } = await import('./archive/validate.ts')
-    for (const { key, events } of this.#recent.all().reverse()) {
-      try {
-        for (const event of events) checkEvent(event, key)
-      } catch (error) {
-        return new UserError('A stored trace is damaged. Run it again.', messageOf(error))
-      }
-    }
   }
 
   readBlob(runId: string, blob: string): Buffer {

@@ -88,7 +88,7 @@ export async function execute(host: Host, call: Call, hooks: CallHooks): Promise
     return toAnswer(reply, call, redactor)
   } catch (error) {
     const isMisread = error instanceof TypeError || error instanceof RangeError
-    const damage = isMisread ? await host.store.findDamage() : undefined
+    const damage = isMisread ? (await import('../store/damage.ts')).findDamage(host.store) : undefined
     return toAnswer(errorReply(damage ?? error), call, redactor)
   }
 }

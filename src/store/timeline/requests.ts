@@ -46,6 +46,7 @@ function pairRouteHits(requests: NetRequest[], hits: TraceEvent<'route-hit'>[]) 
   const queues = new Map<string, { requests: NetRequest[]; next: number }>(
     hits.map((hit) => [keyOf(hit), { requests: [], next: 0 }]),
   )
+  if (!hits.length) return
   for (const request of requests) queues.get(keyOf(request))?.requests.push(request)
   for (const hit of hits) {
     const queue = queues.get(keyOf(hit))!
@@ -73,15 +74,26 @@ export function requestsOf(events: readonly TraceEvent[], steps = stepsOf(events
   if (eventsOf(events, 'start')[0]?.source !== 'live') over = Math.min(over, eventsOf(events, 'failure')[0]?.t ?? over)
 
   const requests = eventsOf(events, 'request').map((event, index): NetRequest => {
-    const { type: _, ...request } = event
-    const response = responses.get(request.id)
-    const lastEnd = ends.get(request.id)
+    const { id, t, method, url, kind, headers, body, initiator, redirectedFrom, from } = event
+    const response = responses.get(id)
+    const lastEnd = ends.get(id)
     // Clearing the page after a test cancels what was still pending in it.
     const end = lastEnd?.cancelled && lastEnd.t >= over ? undefined : lastEnd
     const last = end ?? response
-    return Object.assign(request, {
+    // Copying the event with a spread takes several times as long.
+    return {
+      id,
+      t,
+      method,
+      url,
+      kind,
+      headers,
+      body,
+      initiator,
+      redirectedFrom,
+      from,
       n: index + 1,
-      step: stepAt(steps, request.t)?.n,
+      step: stepAt(steps, t)?.n,
       status: response?.status,
       responseHeaders: response?.headers,
       responseBody: end?.body,
@@ -90,12 +102,12 @@ export function requestsOf(events: readonly TraceEvent[], steps = stepsOf(events
       byServiceWorker: response?.byServiceWorker,
       size: end?.size,
       answeredAt: (response ?? end)?.t,
-      durationMs: last && Math.max(0, last.t - request.t),
+      durationMs: last && Math.max(0, last.t - t),
       error: end?.error,
       cancelled: end?.cancelled,
       pending: !last,
       failed: !isFavicon(event) && ((response?.status ?? 0) >= 400 || (!!end?.error && !end.cancelled)),
-    })
+    }
   })
   pairRouteHits(requests, eventsOf(events, 'route-hit'))
   return requests
