@@ -205,6 +205,16 @@ test('keeps the runner out, marks the test, and takes a child frame as the main 
   })
 })
 
+test('a frame keeps its role when its page sets window.name', async () => {
+  const routes = {
+    '/': '<iframe name="app" src="/first"></iframe>',
+    '/first': `<script>window.name = 'checkout'; location.href = '/second'</script>`,
+    '/second': `<script>console.log('still the app')</script>`,
+  }
+  const { trace } = await open(routes, { roleOf: ({ name }) => (name === 'app' ? 'app' : 'ignore') })
+  await eventually(() => expect(trace.of('console')).toMatchObject([{ text: 'still the app' }]))
+})
+
 test('a request ends in the trace that it began in, and nothing is kept without one', async () => {
   const [first, second] = [memoryTrace(), memoryTrace()]
   let current, answer

@@ -20,7 +20,7 @@ const project = createProject({
   'cyscope.config.json': '{ "browser": "chromium" }',
   'cypress.config.js': configFor(
     app.url,
-    `supportFile: false, setupNodeEvents(on) { on('task', { double: (n) => n * 2 }) }`,
+    `supportFile: false, experimentalOriginDependencies: true, setupNodeEvents(on) { on('task', { double: (n) => n * 2 }) }`,
   ),
   'cypress/e2e/cart.cy.js': `describe('Cart', () => {
   let prepared
@@ -57,7 +57,7 @@ it('is flaky', { retries: 1 }, () => expect(Cypress.currentRetry).to.equal(1))`,
   cy.visit('/')
   cy.get('#pay').click()
   cy.origin('${otherUrl}', () => {
-    cy.get('#card', { timeout: 20000 }).type('4242')
+    cy.get('#card', { timeout: 20000 }).type(Cypress.require('../card').number)
     cy.get('#receipt', { timeout: 200 })
   })
 })
@@ -71,6 +71,7 @@ it('moves the runner', () => {
   'cypress/e2e/bad/throws.cy.js': `throw new Error('at load')`,
   'cypress/e2e/empty.cy.js': `describe('nothing', () => {})`,
   'cypress/helper.js': '',
+  'cypress/card.js': `exports.number = '4242'`,
 })
 const run = (...args) => project.json('run', ...args)
 afterAll(async () => {

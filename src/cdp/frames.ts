@@ -44,7 +44,8 @@ export class Frames {
   }
 
   #set({ id, parentId, name = '', url, urlFragment = '' }: Protocol.Page.Frame) {
-    this.#frames.set(id, { id, parentId, name, url: url + urlFragment })
+    // A page can rename its frame through `window.name`, but the first name tells its role.
+    this.#frames.set(id, { id, parentId, name: this.#frames.get(id)?.name || name, url: url + urlFragment })
   }
 
   all(): FrameInfo[] {

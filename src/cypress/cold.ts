@@ -1,15 +1,15 @@
-import { resolve } from 'node:path'
 import type { LifecycleEvent, Outcome, ResolvedConfig } from './config-process/protocol.ts'
+import { wasKilled } from './cypress-results.ts'
 import { untilHang } from './hang.ts'
 import type { Launch } from './launch.ts'
 import { RunObserver } from './observer.ts'
-import { CypressProcess, type Ending } from './process.ts'
+import { CypressProcess, UNHOOKED, type Ending } from './process.ts'
 import type { Ledger } from './recording/ledger.ts'
 import { startError } from './start-errors.ts'
 import { CYPRESS_ENDED, finishInTrouble, untilAborted, type Trouble } from './trouble.ts'
 
-/** Cypress reads its list of specs as globs with commas between. */
-const asPattern = (root: string, spec: string) => resolve(root, spec.replace(/[,[\]{}()!*+@]/g, '?'))
+/** Cypress reads its list of specs as globs with commas between, so the project's own path is left out. */
+const asPattern = (spec: string) => `./${spec.replace(/[,[\]{}()!*+@]/g, '?')}`
 
 /** One plain `cypress run`, observed. */
 export class ColdRun {
@@ -30,7 +30,7 @@ export class ColdRun {
     const { launch, ledger } = this
     const observer = this.#observer
     const refused = new Promise<never>((_, reject) => (this.#refuse = reject))
-    const spec = specs?.map((each) => asPattern(launch.root, each)).join(',')
+    const spec = specs?.map(asPattern).join(',')
     this.#cypress = await CypressProcess.start(
       launch,
       { spec },
@@ -40,6 +40,7 @@ export class ColdRun {
         served: (file, bundle) => observer.places.served(file, bundle),
       },
     )
+    void this.#cypress.unhooked.then(() => observer.cannotObserve(UNHOOKED))
     const over = new AbortController()
     try {
       const trouble = await Promise.race<Trouble | undefined>([
@@ -53,8 +54,8 @@ export class ColdRun {
       const ending = await this.#cypress.kill()
       ledger.learnCloudRun(ending.result?.runUrl)
       const hasRun = !!ending.result?.runs
-      const refusal =
-        !trouble && !hasRun && ending.result && !/killed with signal|unexpectedly/i.test(ending.result.message ?? '')
+      if (hasRun && !this.config) await observer.takeResult(ending.result!)
+      const refusal = !trouble && !hasRun && ending.result && !wasKilled(ending.result)
       if (refusal || (!trouble && !hasRun && !observer.begun.size)) {
         observer.recorder?.withdraw()
         throw startError(ending)

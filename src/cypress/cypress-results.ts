@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from 'node:util'
 import type { TestError } from '../trace/events.ts'
 import type { TestResult } from '../trace/run.ts'
+import type { ResolvedConfig } from './config-process/protocol.ts'
 import type { Ledger } from './recording/ledger.ts'
 import type { SpecRecorder } from './recording/spec.ts'
 
@@ -16,6 +17,22 @@ export interface SpecReport {
     attempts?: { state: string }[]
   }[]
 }
+
+/** What the module API answers: its runs, or why there are none. */
+export interface ModuleResult {
+  runs: (SpecReport & { spec: { relative: string } })[]
+  config: ResolvedConfig
+  cypressVersion: string
+  runUrl: string
+  status: string
+  message: string
+  /** Cypress's exit code. */
+  failures: number
+}
+
+/** Up to 14 the message says so. Later, a signal gives an exit code: 0 for SIGINT, else 128 and its number. */
+export const wasKilled = ({ message = '', failures = 1 }: Partial<ModuleResult>) =>
+  /killed with signal|unexpectedly/i.test(message) || failures === 0 || failures > 128
 
 function errorFrom(display: string): TestError {
   const [, name = 'Error', message = display, stack] = /^(?:(\w*Error): )?([^]*?)(\n\s+at [^]*)?$/.exec(display)!

@@ -3,7 +3,7 @@ import { UserError } from '../platform/errors.ts'
 import { projectPath } from '../platform/paths.ts'
 import { debugPortOf, RunnerBrowser } from './browser.ts'
 import type { LifecycleEvent, ResolvedConfig } from './config-process/protocol.ts'
-import { applyReport, type SpecReport } from './cypress-results.ts'
+import { applyReport, type ModuleResult, type SpecReport } from './cypress-results.ts'
 import { importsOf } from './recording/imports.ts'
 import type { Ledger } from './recording/ledger.ts'
 import { Places } from './recording/places.ts'
@@ -69,14 +69,25 @@ export class RunObserver {
     if (port !== electronPort || !this.#browser) this.#observe(port)
   }
 
+  /** The run goes on without traces, unless it needs the recorder to choose its tests. */
+  cannotObserve(why: string): void {
+    const { filter, filters } = this.ledger.plan
+    if (filter || Object.keys(filters).length) {
+      this.refuse(new UserError(`Single tests cannot be chosen: ${why}. Name whole specs.`))
+    }
+    this.ledger.note(`no trace: ${why}`)
+  }
+
+  /** For a run of which no event was seen. */
+  async takeResult({ runs = [], config, cypressVersion }: Partial<ModuleResult>): Promise<void> {
+    if (config) this.ledger.learnConfig(config)
+    learnDetails(this.ledger, { cypressVersion })
+    for (const run of runs) await this.before('after:spec', [run.spec, run])
+  }
+
   #observe(port: number | undefined): void {
     const { ledger } = this
-    if (port === undefined) {
-      if (ledger.plan.filter || Object.keys(ledger.plan.filters).length) {
-        this.refuse(new UserError('Single tests can be chosen only in Chrome, Edge or Electron. Name whole specs.'))
-      }
-      return ledger.note('no trace: this browser cannot be observed')
-    }
+    if (port === undefined) return this.cannotObserve('only Chrome, Edge and Electron can be observed')
     this.#browser?.close()
     this.#browser = new RunnerBrowser(port, {
       root: ledger.root,
@@ -110,7 +121,7 @@ export class RunObserver {
     this.begun.add(spec)
     await recorder.finish()
     applyReport(recorder, ledger, report)
-    ledger.hooks.onSpecEnd?.(recorder.result, importsOf(ledger.root, spec, config!, places), config!)
+    if (config) ledger.hooks.onSpecEnd?.(recorder.result, importsOf(ledger.root, spec, config, places), config)
   }
 
   close(): void {

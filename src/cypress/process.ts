@@ -10,9 +10,12 @@ import { Peer } from '../platform/rpc.ts'
 import { privateSocket } from '../platform/sockets.ts'
 import { privateDir } from '../platform/user-dirs.ts'
 import { requireFlag, ROUTER_VARIABLE, type OwnerApi, type RouterApi } from './config-process/protocol.ts'
+import type { ModuleResult } from './cypress-results.ts'
 import type { Install, Launch } from './launch.ts'
 
 const KEPT_OUTPUT = 20_000
+
+export const UNHOOKED = 'cyscope could not attach to this Cypress'
 
 export interface Order {
   method: 'run' | 'open'
@@ -23,7 +26,7 @@ export interface Order {
 
 export interface Ending {
   /** What the module API answered. Absent when Cypress was killed. */
-  result?: { status?: string; message?: string; runUrl?: string; runs?: unknown[] }
+  result?: Partial<ModuleResult>
   /** The last of what it printed. */
   output: string
 }
@@ -54,6 +57,8 @@ function makeBundleDir(root: string): string {
 /** One Cypress, with its browser, display and plugins. */
 export class CypressProcess {
   readonly ended: Promise<Ending>
+  /** Resolves if Cypress begins its run without the router. It has not launched its browser yet. */
+  readonly unhooked: Promise<void>
   /** Set once Cypress has started its config process. */
   router!: Peer<RouterApi>
   readonly #child: ChildProcess
@@ -103,6 +108,9 @@ export class CypressProcess {
     for (const stream of [child.stdout!, child.stderr!]) {
       stream.setEncoding('utf8').on('data', (text) => (ending.output = (ending.output + text).slice(-KEPT_OUTPUT)))
     }
+    this.unhooked = new Promise((resolve) =>
+      child.stdout!.on('data', () => !this.router && ending.output.includes('Run Starting') && resolve()),
+    )
     child.once('message', (result: Ending['result']) => {
       ending.result = result
       void this.kill()

@@ -18,6 +18,9 @@ export function evictBundles(ws: { emit(event: string, ...args: unknown[]): void
 export const isCypressUrl = (url: string) =>
   /^(?:\w+:\/\/[^/]+)?\/(?:__cypress\/(?!src\/)|__\/|__socket|__launchpad)/.test(url)
 
+/** From Cypress 15.19 the command log has a frame of its own. */
+export const REPORTER_FRAME = '#reporter-frame'
+
 export const isAppFrame = (name: string) => name.startsWith('Your project')
 
 /** Tells the app's frames from the runner's, in the tab whose top frame is `topId`. */

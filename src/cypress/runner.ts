@@ -4,7 +4,7 @@ import { findSpecs } from '../source/find-specs.ts'
 import { ColdRun } from './cold.ts'
 import type { ResolvedConfig } from './config-process/protocol.ts'
 import type { Launch } from './launch.ts'
-import { CypressProcess } from './process.ts'
+import { CypressProcess, UNHOOKED } from './process.ts'
 import type { Ledger } from './recording/ledger.ts'
 import { startError } from './start-errors.ts'
 import { untilAborted } from './trouble.ts'
@@ -38,7 +38,10 @@ export async function resolveConfig(launch: Launch, signal: AbortSignal): Promis
   )
   const kill = () => void cypress.kill()
   signal.addEventListener('abort', kill)
-  const ending = await cypress.ended.finally(() => signal.removeEventListener('abort', kill))
+  const ending = await Promise.race([cypress.ended, cypress.unhooked])
+  await cypress.kill()
+  signal.removeEventListener('abort', kill)
+  if (!ending) throw new UserError(`${UNHOOKED} to read its config. Update cyscope, or \`run\` specs by their paths.`)
   if (!found) throw startError(ending)
   return found
 }

@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from 'node:util'
 import { UserError } from '../platform/errors.ts'
+import { wasKilled } from './cypress-results.ts'
 import type { Ending } from './process.ts'
 
 const NOISE =
@@ -43,9 +44,10 @@ export function startError({ result, output }: Ending): UserError {
     .slice(-30)
     .join('\n')
     .replace(/Cypress supports the following browsers[^]*?(?=Available browsers)/, '')
-  const general = result
-    ? 'Cypress could not run. Fix what it says below, or try `cyscope doctor`.'
-    : 'Cypress was ended from outside, or crashed. Run again.'
+  const general =
+    result && !wasKilled(result)
+      ? 'Cypress could not run. Fix what it says below, or try `cyscope doctor`.'
+      : 'Cypress was ended from outside, or crashed. Run again.'
   return new UserError(CAUSES.find(([pattern]) => pattern.test(said))?.[1] ?? general, said || undefined)
 }
 

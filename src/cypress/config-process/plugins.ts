@@ -50,6 +50,12 @@ export class Plugins {
     return report
   }
 
+  /** A preprocessor remembers its bundles, so a worker that has compiled never serves another run. */
+  preprocess(file: object): Promise<Outcome> {
+    this.#reusable = undefined
+    return this.current.invoke('file:preprocessor', [file])
+  }
+
   /** Loads the config, but leaves `setupNodeEvents` for the run, since it may act on the world. */
   async #prepare(env: Env) {
     if (!this.devServer || this.current !== this.first) await this.current.end()

@@ -118,6 +118,7 @@ export class Router {
   }
 
   async #startDevServer(args: unknown[]): Promise<Outcome> {
+    await this.#plugins.first.request('cyscope:watch-vite')
     const outcome = await this.#plugins.first.invoke('dev-server:start', args)
     this.#plugins.devServer = await this.#plugins.inspect()
     this.#owner.notify('devServerStarted', !!this.#plugins.devServer?.canRefreshDevServer)
@@ -138,14 +139,22 @@ export class Router {
     return join(this.bundleDir, createHash('sha256').update(file).digest('hex').slice(0, 16), basename(file))
   }
 
+  /** Undefined when the project has a preprocessor of its own, or Cypress's is not one that `Bundler` knows. */
+  #ownBundler(): Bundler | undefined {
+    try {
+      if (this.#preprocessor) this.#bundler ??= new Bundler(this.#preprocessor)
+    } catch {
+      this.#preprocessor = undefined
+    }
+    return this.#bundler
+  }
+
   #bundle(file: string): Promise<Bundle> {
     const compile = async (): Promise<Bundle> => {
       const outputPath = this.#outputFor(file)
-      if (this.#preprocessor) return (this.#bundler ??= new Bundler(this.#preprocessor)).bundle(file, outputPath)
-      const { current } = this.#plugins
-      const { error, value } = await current.invoke('file:preprocessor', [
-        { filePath: file, outputPath, shouldWatch: false },
-      ])
+      const bundler = this.#ownBundler()
+      if (bundler) return bundler.bundle(file, outputPath)
+      const { error, value } = await this.#plugins.preprocess({ filePath: file, outputPath, shouldWatch: false })
       return error ? { error: error.message } : { path: value as string }
     }
     if (!this.#bundles.has(file)) this.#bundles.set(file, compile())

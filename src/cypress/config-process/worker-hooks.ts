@@ -1,14 +1,19 @@
 import { Session } from 'node:inspector'
 import Module, { createRequire } from 'node:module'
-import { fileURLToPath } from 'node:url'
+import { fileURLToPath, pathToFileURL } from 'node:url'
 import type { WorkerReport } from './protocol.ts'
 import { isProjectFile, trackReads } from './reads.ts'
 
 const PREPROCESSOR = '@cypress/webpack-batteries-included-preprocessor'
+const VITE_SERVER = /[\\/]vite-dev-server[\\/]dist[\\/]devServer\.js$/
 
 interface ViteServer {
   config: { configFileDependencies?: string[] }
   moduleGraph: { invalidateAll(): void }
+}
+
+interface ViteModule {
+  devServer?: { create?(...args: unknown[]): Promise<ViteServer> }
 }
 
 type Load = (request: string, parent: { filename?: string } | undefined, ...rest: unknown[]) => unknown
@@ -44,18 +49,22 @@ export function hookWorker(): void {
     const real = () => load.call(this, request, parent, ...rest) as Record<string, (...args: unknown[]) => unknown>
     if (!/[\\/]plugins[\\/]child[\\/]/.test(parent?.filename ?? '')) return real()
     if (request === './cross_origin') return { processCallback: (arg: unknown) => real().processCallback!(arg) }
-    if (request === PREPROCESSOR) {
-      return (options: object) => {
-        defaultPreprocessor = { module: createRequire(parent!.filename!).resolve(request), options }
-        let preprocess: ((file: unknown) => unknown) | undefined
-        return (file: unknown) => (preprocess ??= Reflect.apply(real() as never, undefined, [options]))!(file)
-      }
+    if (request !== PREPROCESSOR) return real()
+    const lazily = (options: object) => {
+      defaultPreprocessor = { module: createRequire(parent!.filename!).resolve(request), options }
+      let preprocess: ((file: unknown) => unknown) | undefined
+      return (file: unknown) => (preprocess ??= Reflect.apply(real() as never, undefined, [options]))!(file)
     }
-    const exports = real()
-    const devServer = exports.devServer as { create?(...args: unknown[]): Promise<ViteServer> } | undefined
-    const create = request === '@cypress/vite-dev-server' && devServer?.create
+    // `Cypress.require` needs the module's other members.
+    return new Proxy(lazily, { get: (_, name: string) => real()[name] })
+  }
+
+  /** From Cypress 15 its Vite server is an ES module, whose loading cannot be watched, so it is found once loaded. */
+  async function watchVite(): Promise<void> {
+    const file = loadedScripts().find((each) => VITE_SERVER.test(each))
+    const { devServer }: ViteModule = file ? await import(pathToFileURL(file).href) : {}
+    const create = devServer?.create
     if (create) devServer.create = async (...args) => (vite = await create(...args))
-    return exports
   }
 
   function report(configFile: string, testingType: string): WorkerReport {
@@ -70,10 +79,13 @@ export function hookWorker(): void {
     }
   }
 
-  process.on('message', ({ event, args }: { event: string; args: [string, string] }) => {
-    if (event === 'cyscope:report') process.send!({ event: `${event}:reply`, args: [report(...args)] })
-    if (event !== 'cyscope:invalidate') return
-    vite?.moduleGraph.invalidateAll()
-    process.send!({ event: `${event}:reply`, args: [] })
+  const answers: Record<string, (...args: [string, string]) => unknown> = {
+    'cyscope:report': report,
+    'cyscope:watch-vite': () => watchVite().catch(() => {}),
+    'cyscope:invalidate': () => vite?.moduleGraph.invalidateAll(),
+  }
+  process.on('message', async ({ event, args }: { event: string; args: [string, string] }) => {
+    if (Object.hasOwn(answers, event))
+      process.send!({ event: `${event}:reply`, args: [await answers[event]!(...args)] })
   })
 }

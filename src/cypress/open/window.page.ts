@@ -1,6 +1,6 @@
 // All that cyscope knows of the window of `cypress open`. It presses what a person would press.
 import { safely, type Command, type Driver } from '../../recorder/cypress/driver.ts'
-import { evictBundles, isAppFrame, specHash } from '../runner-layout.ts'
+import { evictBundles, isAppFrame, REPORTER_FRAME, specHash } from '../runner-layout.ts'
 import { WINDOW_KEY, type QueuedCommand, type WindowControl } from './control.ts'
 
 interface Fiber {
@@ -16,7 +16,8 @@ interface OpenDriver extends Driver {
 
 const UNKNOWN = "This Cypress's command log is not laid out as cyscope expects."
 const driver = (): OpenDriver | undefined => Reflect.get(window, 'Cypress')
-const all = (selector: string, within: ParentNode = document) => [...within.querySelectorAll<HTMLElement>(selector)]
+const commandLog = () => document.querySelector<HTMLIFrameElement>(REPORTER_FRAME)?.contentDocument ?? document
+const all = (selector: string, within: ParentNode = commandLog()) => [...within.querySelectorAll<HTMLElement>(selector)]
 const drawn = () => new Promise((resolve) => setTimeout(resolve, 50))
 
 /** The command log is React's, and only its components know the ids of tests and entries. */
@@ -120,7 +121,7 @@ const control: WindowControl = {
   unpin: () => press(pinnedEntry()),
 
   appBox() {
-    const frame = all('iframe').find(({ id }) => isAppFrame(id))
+    const frame = all('iframe', document).find(({ id }) => isAppFrame(id))
     const { x, y, width, height } = frame?.getBoundingClientRect() ?? new DOMRect()
     return width && height ? { x, y, width, height } : undefined
   },

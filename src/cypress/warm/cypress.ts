@@ -8,7 +8,7 @@ import { debugPortOf, RunnerBrowser } from '../browser.ts'
 import type { RunDetails } from '../observer.ts'
 import type { LifecycleEvent, Outcome, ResolvedConfig } from '../config-process/protocol.ts'
 import type { Launch } from '../launch.ts'
-import { CypressProcess } from '../process.ts'
+import { CypressProcess, UNHOOKED } from '../process.ts'
 import type { Ledger } from '../recording/ledger.ts'
 import { Places } from '../recording/places.ts'
 import type { SpecRecorder } from '../recording/spec.ts'
@@ -89,7 +89,7 @@ export class WarmCypress {
     const hidesLog = !launch.options.headed && !(parseInt(launch.install.version ?? '') < 13)
     this.process = await CypressProcess.start(
       launch,
-      { exit: false, quiet: true, ...(hidesLog && { runnerUi: false }) },
+      { exit: false, ...(hidesLog && { runnerUi: false }) },
       {
         configured: async (config) => {
           this.config = config
@@ -104,6 +104,7 @@ export class WarmCypress {
         devServerStarted: (canRefresh) => void (this.#canRefresh = canRefresh),
       },
     )
+    void this.process.unhooked.then(() => refuse(new NeedsCold(UNHOOKED)))
     void this.process.ended.then((ending) => {
       this.#fail(CYPRESS_ENDED)
       this.browser?.close()

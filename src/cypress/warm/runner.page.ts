@@ -1,7 +1,7 @@
 // All that cyscope knows of how Cypress's runner page is driven. `check` says whether this runner is such a one.
 import { onDriver, onSpecWindow, safely, type Driver } from '../../recorder/cypress/driver.ts'
 import { PLAN_KEY, type Plan } from '../../recorder/cypress/messages.ts'
-import { evictBundles, specHash } from '../runner-layout.ts'
+import { evictBundles, REPORTER_FRAME, specHash } from '../runner-layout.ts'
 import { CONTROL_KEY, type RunnerControl } from './control.ts'
 import { watchOpening } from './opening.ts'
 import { restore, snapshot } from './shared-state.ts'
@@ -98,7 +98,7 @@ function install(runner: RunnerWindow): RunnerControl {
     },
 
     async clean(allSessions) {
-      for (const frame of document.querySelectorAll('iframe')) frame.remove()
+      for (const frame of document.querySelectorAll(`iframe:not(${REPORTER_FRAME})`)) frame.remove()
       const isClean = !taken || restore(taken)
       taken = undefined
       if (driver) for (const name of DEFAULTS) safely(() => (at(driver!, name) as { reset(): void }).reset())

@@ -1,4 +1,4 @@
-// The parts of Cypress's driver that the recorder uses. They are private, and the same from 12 to 16.
+// The parts of Cypress's driver that the recorder uses. They are private, so a fault in using them costs only the trace.
 
 export interface Attributes<Shape> {
   get<Key extends keyof Shape>(key: Key): Shape[Key]
@@ -71,12 +71,14 @@ interface State {
 
 export interface Driver {
   isCrossOriginSpecBridge?: boolean
+  version: string
   spec: { relative: string }
   dom: { isVisible(element: Element): boolean; isElement(value: unknown): boolean; isJquery(value: unknown): boolean }
   cy: { fail(error: DriverError, ...rest: unknown[]): unknown }
   mocha: { getRootSuite(): Suite }
   runner: { normalizeAll(...args: unknown[]): unknown; stop(): unknown }
   on(event: string, listener: (...args: never[]) => unknown): void
+  config(name: string): unknown
   env(): unknown
   state<Key extends keyof State>(key: Key): State[Key]
   onSpecWindow(specWindow: Window, ...rest: unknown[]): unknown

@@ -32,6 +32,8 @@ export function recordTests(driver: Driver, outbox: Outbox, page: PageWatch, spe
   let lastEnv = ''
 
   function sendEnv() {
+    // `Cypress.env` throws where it is turned off, and from 16 on. The config then has all the values.
+    if (parseInt(driver.version) >= 16 || driver.config('allowCypressEnv') === false) return
     const env = toJson(
       safely(() => driver.env()),
       200_000,
@@ -52,16 +54,19 @@ export function recordTests(driver: Driver, outbox: Outbox, page: PageWatch, spe
     }
   }
 
-  const { normalizeAll } = driver.runner
-  driver.runner.normalizeAll = function (...args) {
+  /** Gives all that the spec declares. */
+  function select(): Map<Runnable, number> {
     const root = driver.mocha.getRootSuite()
-    const spec = specOf(driver)
     const plan = currentPlan()
-    const filter = plan?.filters[spec] ?? plan?.filter
+    const filter = plan?.filters[specOf(driver)] ?? plan?.filter
     const all = occurrences(root)
     if (filter) prune(root, all, filter)
-    const normalized = normalizeAll.apply(this, args)
-    const tests = testsOf(root).map((test) => {
+    return all
+  }
+
+  function sendTests(all: Map<Runnable, number>, isResumed: boolean) {
+    const spec = specOf(driver)
+    const tests = testsOf(driver.mocha.getRootSuite()).map((test) => {
       const { line, relativeFile } = test.invocationDetails ?? {}
       const inSpec = relativeFile && spec.endsWith(relativeFile.replaceAll('\\', '/').replace(/^(?:\.*\/)+/, ''))
       return {
@@ -72,8 +77,16 @@ export function recordTests(driver: Driver, outbox: Outbox, page: PageWatch, spe
       }
     })
     sendEnv()
-    const [uncaught, isResumed] = [tests[0]?.title[0] === UNCAUGHT_TITLE, !!args[0]]
+    const uncaught = tests[0]?.title[0] === UNCAUGHT_TITLE
     outbox.send({ type: 'tests', spec, tests, declared: all.size, uncaught, isResumed })
+  }
+
+  // The runner would wait for ever if this threw.
+  const { normalizeAll } = driver.runner
+  driver.runner.normalizeAll = function (...args) {
+    const all = safely(select)
+    const normalized = normalizeAll.apply(this, args)
+    if (all) safely(() => sendTests(all, !!args[0]))
     return normalized
   }
 
