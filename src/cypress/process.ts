@@ -1,8 +1,9 @@
 import type { ChildProcess } from 'node:child_process'
 import { once } from 'node:events'
-import { mkdtempSync, readdirSync, rmSync } from 'node:fs'
+import { existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs'
 import { createServer, type AddressInfo } from 'node:net'
-import { join } from 'node:path'
+import { dirname, join } from 'node:path'
+import { pathToFileURL } from 'node:url'
 import { builtFile } from '../platform/paths.ts'
 import { isRunning } from '../platform/process-facts.ts'
 import { guard, killTree, spawnGuarded } from '../platform/processes.ts'
@@ -54,6 +55,13 @@ function makeBundleDir(root: string): string {
   return mkdtempSync(join(parent, `${process.pid}-`))
 }
 
+/** What `yarn cypress` would put in NODE_OPTIONS under Plug'n'Play. */
+function yarnFlags({ pnp, path }: Install): string[] {
+  if (!pnp) return []
+  const loader = join(dirname(path), '.pnp.loader.mjs')
+  return [requireFlag(path), ...(existsSync(loader) ? [`--experimental-loader ${pathToFileURL(loader)}`] : [])]
+}
+
 /** One Cypress, with its browser, display and plugins. */
 export class CypressProcess {
   readonly ended: Promise<Ending>
@@ -93,7 +101,7 @@ export class CypressProcess {
         [ROUTER_VARIABLE]: JSON.stringify({ address, bundleDir }),
       },
     }))
-    const preloads = [...(install.pnp ? [install.path] : []), builtFile('config-hook.cjs')].map(requireFlag)
+    const preloads = [...yarnFlags(install), requireFlag(builtFile('config-hook.cjs'))]
     const nodeOptions = [...preloads, env.NODE_OPTIONS ?? ''].join(' ').trim()
     const order = {
       method,

@@ -40,7 +40,8 @@ async function launch(root: string): Promise<void> {
     detached: true,
     windowsHide: true,
     stdio: ['ignore', 'ignore', log, 'ipc'],
-    env: { ...process.env, NODE_OPTIONS: undefined },
+    // Under Yarn Plug'n'Play, these options are how packages are found.
+    env: { ...process.env, NODE_OPTIONS: process.versions.pnp && process.env.NODE_OPTIONS },
   })
   closeSync(log)
   const [said] = await Promise.race([once(child, 'message'), once(child, 'exit')])

@@ -99,6 +99,7 @@ export async function open(args: string[], context: Context): Promise<Reply> {
     parts: [
       `OPEN Cypress ${launch.install.version ?? ''}${browser ? ` in ${browser}` : ''} · each run in its window is stored`,
       !browser && 'next   start a browser in the Cypress window: Chrome, Edge or Electron',
+      !child.router && 'note   cyscope has not attached to this Cypress. Until it does, no run is stored',
       process.platform === 'linux' &&
         !env.DISPLAY &&
         'note   DISPLAY is not set, so the window is on a screen that nobody sees',
