@@ -76,14 +76,14 @@ describe('Cypress Cloud, with a stand-in for the `cypress` package', () => {
       ...suite,
       'cyscope.config.json': '{ "projectId": "abc123" }',
       'node_modules/cypress/package.json': '{ "name": "cypress", "version": "14.5.4" }',
-      // It never passes `record` on, so nothing is sent anywhere.
       'node_modules/cypress/index.js': `exports.run = async (options) => {
   require('node:fs').writeFileSync('options.json', JSON.stringify(options))
   const { SAYS, GIVES_NO_SPEC } = process.env
   if (SAYS) return console.log(SAYS), { status: 'failed', failures: 1, message: 'Could not find Cypress test run results' }
   if (GIVES_NO_SPEC) return { runs: [], runUrl: '${RUN_URL}' }
-  const { record, tag, group, ciBuildId, parallel, ...local } = options
-  return { ...(await require(${JSON.stringify(real)}).run(local)), runUrl: '${RUN_URL}' }
+  const tests = [{ title: ['pays'], state: 'failed', displayError: 'Error: sent ${KEY}', attempts: [{ state: 'failed' }] }]
+  const stats = { passes: 0, failures: 1, pending: 0, skipped: 0 }
+  return { runs: [{ spec: { relative: 'cypress/e2e/cart.cy.js' }, stats, tests }], runUrl: '${RUN_URL}' }
 }`,
     },
     { modules: null, env: { CYPRESS_RECORD_KEY: KEY } },

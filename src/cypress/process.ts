@@ -88,7 +88,11 @@ export class CypressProcess {
     const address = privateSocket(root)
     const bundleDir = makeBundleDir(root)
     const api = { served() {}, devServerStarted() {}, ...owner, guard: this.#guard.bind(this) }
-    const server = createServer((socket) => (this.router = new Peer(socket, api))).listen(address)
+    const server = createServer((socket) => {
+      const peer = new Peer<RouterApi>(socket, api)
+      // On Windows any user may open a pipe to read, so only one who writes is the router.
+      socket.prependOnceListener('data', () => (this.router = peer))
+    }).listen(address)
     const child = (this.#child = spawnGuarded(process.execPath, [builtFile('launcher.js')], {
       cwd: root,
       stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
