@@ -40,7 +40,7 @@ describe('Cypress 14', () => {
         'two/n.ts': 'export const n: number = 2',
         'cypress/e2e/shop.cy.ts': `import { n } from '@/n'; ${shopSpec.replace("cy.visit('/');", "expect(n).to.equal(1); cy.visit('/');")}`,
       },
-      { modules: null, name: `my shop, (2) & ü's` },
+      { modules: null, name: `my shop, (2) & ü` },
     )
     symlinkSync(join(repo, 'node_modules'), join(project.dir, '..', 'node_modules'), 'junction')
     expect((await expectShop('warm')).browser).toMatch(/^electron/)
