@@ -95,7 +95,7 @@ export async function open(args: string[], context: Context): Promise<Reply> {
     if (await isReady()) break
   }
   const browser = (await cypress.page()) && cypress.browserDetails?.name
-  const reply = {
+  const reply: Reply = {
     parts: [
       `OPEN Cypress ${launch.install.version ?? ''}${browser ? ` in ${browser}` : ''} · each run in its window is stored`,
       !browser && 'next   start a browser in the Cypress window: Chrome, Edge or Electron',
