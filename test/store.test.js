@@ -54,7 +54,7 @@ test('a killed writer leaves a crashed run with all its whole events', async () 
   await run(`store.createRun('live').openTrace().write(${event}); process.kill(process.pid, 'SIGKILL')`).catch(() => {})
   appendFileSync(join(store.runDir('r1'), 'traces/trace1.jsonl'), '{"type":"console","stack":[{"line":1}')
   expect(store.readRun().state).toBe('crashed')
-  expect(textsOf(store.readTrace('r1', 'trace1'))).toEqual(['before'])
+  expect(store.readTrace('r1', 'trace1')).toEqual([consoleEvent('before'), { type: 'cut', t: 1 }])
 })
 
 test('a closed trace takes late events, and a blob is stored once', () => {
