@@ -119,9 +119,15 @@ const calls =
       .slice(0, 3)
       .map(({ item }) => {
         const fact = callEvidence(scene, item)
-        return isWrite(item) && item.body?.text
-          ? { ...fact, text: `${fact.text} for ${clip(item.body.text, 120)}` }
-          : fact
+        const sent = isWrite(item) && item.body?.text
+        const count = answeredCalls(scene).filter(
+          (each) =>
+            each.item.url === item.url && each.item.method === item.method && each.item.body?.text === item.body?.text,
+        ).length
+        return {
+          ...fact,
+          text: joinWords(fact.text, sent && `for ${clip(sent, 120)}`, count > 1 && `(asked ${count} times)`),
+        }
       })
 
 /** What the app first logged in answer to the last action, or about the subject, at any level. */

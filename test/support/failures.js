@@ -7,7 +7,8 @@ const answer =
     response.writeHead(status, headers).end(typeof body === 'string' ? body : JSON.stringify(body))
 
 /** Matches the noise, which no reply may name. */
-export const NOISE = /\/api\/quote|quote service|\/u\/1|no such stream|support-bubble|crest\.png|legacy mode/
+export const NOISE =
+  /\/api\/quote|quote service|\/u\/1|no such stream|support-bubble|crest\.png|legacy mode|side-band|still-here/
 
 const SITE = `const $ = (selector) => document.querySelector(selector)
 const add = (html) => $('main').insertAdjacentHTML('beforeend', html)
@@ -22,6 +23,7 @@ window.settled = async () => {
 }
 call('/api/quote')
 addEventListener('click', () => fetch('/u/1', { method: 'POST', body: '{"event":"click"}' }))
+new WebSocket('ws://' + location.host + '/side-band')
 console.warn('datepicker: legacy mode is deprecated')
 console.error('[support-bubble] no account key')`
 
@@ -312,6 +314,25 @@ const casesFor = (other, closed) => ({
     before: `cy.contains('button', 'Reserve').click()`,
     after: `cy.contains('Reserved')`,
     shows: '{"rows":[{"id":0,"free":0}, 39 more],"pages":3}',
+  },
+  'cancels a visit': {
+    category: 'app-message',
+    page: `<button onclick="alert('Too late'); setInterval(() => fetch('/still-here', { method: 'POST' }), 50)">Cancel</button>`,
+    before: `cy.contains('button', 'Cancel').click()`,
+    after: `cy.get('#done')`,
+    shows: 'an alert said "Too late"',
+  },
+  'shows the late fee': {
+    category: 'bad-response',
+    page: `<p id="fee"></p><script>const { serviceWorker: workers } = navigator
+      workers.register('/worker.js', { scope: location.pathname })
+      calls.push(new Promise((done) => (workers.oncontrollerchange = done)).then(() => call('/api/fee')).then(({ amount }) => (fee.textContent = amount)))</script>`,
+    api: {
+      '/worker.js': `onactivate = () => clients.claim()
+        onfetch = (event) => { if (event.request.url.endsWith('/api/fee')) event.respondWith(Response.json({ amount: '0.10' })) }`,
+    },
+    after: `cy.get('#fee').should('have.text', '0.25')`,
+    shows: 'GET /api/fee 200 (from a service worker) {"amount":"0.10"}',
   },
   'discards a note': {
     category: 'unknown',

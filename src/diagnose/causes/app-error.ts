@@ -81,7 +81,7 @@ function findingFor(scene: Scene, entry: Entry, score: number, call?: NetRequest
   const isAtLoad = entry.event!.type === 'exception' && entry.stepNumber === scene.visit?.n
   const scripts = isAtLoad || NEEDS_SCRIPT.test(text) ? faultyRequests(scene) : []
   const script = ranked(scripts, ({ request, finding }) =>
-    request.kind === 'script' && finding.score > 0.25
+    request.kind === 'script' && finding.score > 0.25 && !/SyntaxError(?!.*'<')/.test(text)
       ? finding.score + sharedWords(wordsOfRequest(request), keywords(text))
       : 0,
   )[0]?.item.request
@@ -126,7 +126,9 @@ export function loggedErrors(scene: Scene): Finding[] {
   const isOwnLine = ({ event }: Entry) =>
     event?.type === 'exception' ||
     event?.type === 'console' ||
-    (event?.type === 'browser-log' && !scene.requests.some(({ url, failed }) => failed && event.text.includes(url)))
+    (event?.type === 'browser-log' &&
+      !event.text.startsWith('WebSocket connection') &&
+      !scene.requests.some(({ url, failed }) => failed && event.text.includes(url)))
   const entries = scene.entries.filter(
     (entry) => (entry.level === 'error' || entry.level === 'warn') && entry.from !== 'test' && isOwnLine(entry),
   )
@@ -160,6 +162,7 @@ export function loggedErrors(scene: Scene): Finding[] {
       (isForeign ? 1.5 : 0) +
       ties(scene, { entry, since: isByChance ? 0 : Math.min(since, call?.t ?? since), words, stack }) +
       (call && CRASH.test(text) ? 1.5 : 0) -
+      (isAddOn(scene, text) ? (weight > 0 ? 1 : 2.5) : 0) -
       (isAdvice(text) ? 4 : 0) -
       (isTelemetry(text) || isTelemetry(stack?.[0]?.url ?? '') ? 6 : 0) -
       (isThirdParty ? 1.5 : 0)

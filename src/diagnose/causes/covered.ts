@@ -21,6 +21,21 @@ export function covered(scene: Scene): Finding | undefined {
     const how = scene.says(/pointer-events/) ? `has pointer-events: none${named ? ' from' : ''}` : 'is covered by'
     return { category: 'covered', score: 0.58, certain: true, summary: `${subject} ${how} ${named ?? ''}`.trim() }
   }
+  if (subjectNode && isInside(subjectNode, cover)) {
+    const details = [...ancestors(subjectNode)].find(
+      ({ name, attributes }) => name === 'details' && !attributes.has('open'),
+    )
+    const why = details
+      ? `it is inside the closed ${describe(page, details, 30)}`
+      : `a click on it reaches its ancestor ${labelOf(cover)}`
+    return {
+      category: 'hidden',
+      side: details && 'test',
+      score: details ? 0.85 : 0.55,
+      certain: true,
+      summary: `${subject} is not shown: ${why}`,
+    }
+  }
   const line = [cover, ...ancestors(cover)].filter(
     (node) =>
       node === cover ||

@@ -99,13 +99,14 @@ export function disabled(scene: Scene): Finding | undefined {
   }
 }
 
-/** `force: true` acted on an element that a user could not have used. */
+/** The test acted on an element that a user could not have used: with `force: true`, or despite `aria-disabled`. */
 export function forcedAction(scene: Scene): Finding | undefined {
   const { action } = scene
   const isForced = action?.args.some((arg) => isBranch(arg) && 'force' in arg && arg.force)
-  const { before, target } = (isForced && effectsOf(scene)) || {}
-  if (!before || !target || !isDisabled(before, target)) return undefined
-  const summary = `step ${action!.n} forced a ${action!.name} on ${describe(before, target)}, which is disabled`
+  const { before, target } = effectsOf(scene) ?? {}
+  if (!before || !target) return undefined
+  if (!(isForced && isDisabled(before, target)) && target.attributes.get('aria-disabled') !== 'true') return undefined
+  const summary = `step ${action!.n} ${isForced ? 'forced' : 'tried'} a ${action!.name} on ${describe(before, target)}, which is disabled`
   const evidence = [
     { text: startTag(target), node: target.id },
     ...invalidFields(scene, fieldsNear(scene, target)).slice(0, 2),

@@ -42,10 +42,11 @@ export function earlierWrite(scene: Scene, { url, body }: NetRequest): Evidence 
 
 /** What the page had stored at the failure, the entries that bear on it first. */
 export const storedEntries = once((scene) => {
-  const { localStorage = {}, sessionStorage = {}, cookies = [] } = scene.state
+  const { localStorage = {}, sessionStorage = {}, cookies = [], indexedDb = [] } = scene.state
   const entries = [
     ...Object.entries(localStorage).map(([name, value]) => ({ area: 'localStorage', name, value })),
     ...Object.entries(sessionStorage).map(([name, value]) => ({ area: 'sessionStorage', name, value })),
+    ...indexedDb.map(({ name, stores }) => ({ area: 'IndexedDB', name, value: JSON.stringify(stores) })),
     ...cookies.map(({ name, value }) => ({ area: 'cookie', name, value })),
   ]
   return ranked(entries.slice(0, 100), ({ name, value }) => {

@@ -40,7 +40,7 @@ export function nearText(scene: Scene): Finding | undefined {
     if (
       likeness < 0.35 ||
       label.includes(wanted) ||
-      (label === pressed && node.name === target?.name) ||
+      label === pressed ||
       (!selected && node.children.some((child) => labels.get(child) === label))
     )
       return 0

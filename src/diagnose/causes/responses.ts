@@ -1,4 +1,4 @@
-import { formatDuration } from '../../store/timeline/text.ts'
+import { clip, formatDuration } from '../../store/timeline/text.ts'
 import type { PageNode } from '../../trace/dom/node.ts'
 import type { Finding } from '../diagnosis.ts'
 import { answeredCalls, bearing, callEvidence, callLine, jsonOf } from '../scene/calls.ts'
@@ -45,7 +45,8 @@ export function tellingResponse(scene: Scene): Finding | undefined {
       at,
     }
   }
-  const common = { category: 'bad-response', side: 'app', at } as const
+  const evidence = [call.body?.text && { text: `it sent ${clip(call.body.text, 160)}` }]
+  const common = { category: 'bad-response' as const, side: 'app' as const, at, evidence }
   const isAfterWrite = scene.requests.some(
     (each) => isWrite(each) && !each.failed && each.t < call.t && isSameResource(each.url, call.url),
   )

@@ -19,14 +19,21 @@ export function jsonOf(request: NetRequest): Json | undefined {
 const MESSAGE_KEY =
   /^(?:errors?|message|msg|detail|title|reason|code|error_description|total|count|next\w*|has_?more)\b(?!.*(?:stack|locations|path))/i
 
-/** A value with each list cut to its first item, which keeps its shape and the fields around the lists. */
-function outline(value: Json, depth = 0): string {
+const FAULTS_KEY = /error|violation|issues|invalid|^details?$/i
+
+/** A value with its lists cut short, which keeps its shape and the fields around them. Errors come first. */
+function outline(value: Json, items = 1, depth = 0): string {
   if (!isBranch(value)) return showValue(value, 60)
   if (depth > 5) return '…'
-  if (Array.isArray(value))
-    return `[${value.length ? outline(value[0]!, depth + 1) : ''}${value.length > 1 ? `, ${value.length - 1} more` : ''}]`
-  const fields = Object.entries(value).slice(0, 30)
-  return `{${fields.map(([key, each]) => `${JSON.stringify(key)}:${outline(each, depth + 1)}`).join(',')}}`
+  if (Array.isArray(value)) {
+    const shown = value.slice(0, items).map((item) => outline(item, 1, depth + 1))
+    return `[${shown.join(',')}${value.length > items ? `, ${value.length - items} more` : ''}]`
+  }
+  const fields = ranked(Object.entries(value).slice(0, 30), ([key]) => 1 + Number(FAULTS_KEY.test(key)))
+  const shown = fields.map(
+    ({ item: [key, each] }) => `${JSON.stringify(key)}:${outline(each, FAULTS_KEY.test(key) ? 4 : 1, depth + 1)}`,
+  )
+  return `{${shown.join(',')}}`
 }
 
 /** A short body whole. Of a long one, the values that bear on the failure, after its outline. */

@@ -14,7 +14,7 @@ const EVENT_BODY =
   /"(?:anonymous_?id|distinct_id|write_?key|event_?properties)":|"(?:event|event_?(?:name|type)|type|action|name)":\s*"(?:[\w:.-]*[_:.-])?(?:click(?:ed)?|page_?view(?:ed)?|view(?:ed)?|impression|scroll|interaction)"/i
 /** Names that may also belong to a feature. */
 const REPORT = /\b(?:audit|events?|stats|insights|usage|activity|track(?:ing)?|presence|poll)\b/i
-const CHANNEL = /poll|stream|keep-?alive|socket\.io|presence|health/i
+const CHANNEL = /poll|stream|keep-?alive|socket\.io|presence|health|updates|subscribe|listen/i
 
 const REACTION_MS = 100
 
@@ -27,7 +27,7 @@ export const isAdvice = (text: string) => ADVICE.test(text)
 
 /** What sites put around their features, and what its code says when it cannot start. */
 const ADD_ON =
-  /(?<![a-z])(?:widgets?|chat|helpdesk|launcher|consent|recommend\w*|promo\w*|banners?|announcements?|surveys?|avatars?|unread|notifications?|weather|social|experiments?|tips?|whats-?new|changelog)(?![a-z])/gi
+  /(?<![a-z])(?:widgets?|chat|helpdesk|launcher|consent|recommend\w*|promo\w*|banners?|announcements?|surveys?|avatars?|unread|notifications?|weather|social|experiments?|tips?|whats-?new|changelog|sidebar|footer|carousel)(?![a-z])/gi
 const START_UP =
   /\b(?:initiali[sz]|(?:failed to|could not) (?:start|boot)|not configured|(?:api|licen[cs]e|site) ?key)/i
 
@@ -65,6 +65,28 @@ const selfSent = once((scene) => {
   )
 })
 
+/** Endpoints that the page writes the same to again and again while the test is idle, such as a keep-alive. */
+const periodic = once((scene) => {
+  const { actions, requests } = scene
+  const isInAction = ({ t }: NetRequest) =>
+    actions.some((each) => t >= each.t && t <= each.t + (each.durationMs ?? 0) + REACTION_MS)
+  const firsts = new Map<string, NetRequest>()
+  const endpoints = new Set<string>()
+  for (const each of requests.filter(isWrite).slice(-200)) {
+    const key = `${each.url} ${each.body?.text}`
+    const first = firsts.get(key)
+    if (!first) firsts.set(key, each)
+    // What an action sent may be tried again.
+    else if (
+      !isInAction(each) &&
+      (!isInAction(first) || (each.body?.size ?? 0) <= 2) &&
+      !isTopic(scene, pathOf(each.url))
+    )
+      endpoints.add(endpointOf(each))
+  }
+  return endpoints
+})
+
 /** How sure it is that no feature waits for this request: 2 by its name, 1 by its behaviour, else 0. */
 export function backgroundness(scene: Scene, request: NetRequest): number {
   if (
@@ -80,5 +102,6 @@ export function backgroundness(scene: Scene, request: NetRequest): number {
     return 2
   if (request.kind === 'eventsource' && !scene.isPending(request)) return 0
   const isAside = (isWrite(request) ? REPORT : CHANNEL).exec(pathOf(address))?.[0]
-  return selfSent(scene).has(endpointOf(request)) || (isAside && !isTopic(scene, isAside)) ? 1 : 0
+  const isUnasked = [selfSent, periodic].some((endpoints) => endpoints(scene).has(endpointOf(request)))
+  return isUnasked || (isAside && !isTopic(scene, isAside)) ? 1 : 0
 }

@@ -64,7 +64,7 @@ const isStarved = once((scene) => {
   const lacksContent = scene.isMissing || scene.says(/Not enough elements/)
   return (
     (lacksContent && (emptyContainers(scene).length > 0 || isBlank(scene))) ||
-    (typeof actual === 'string' && /^[\s.…–—-]*$|unavailable|unknown|n\/a|error|undefined|NaN/i.test(actual)) ||
+    (typeof actual === 'string' && /^[\s.…?–—-]*$|unavailable|unknown|n\/a|error|undefined|NaN/i.test(actual)) ||
     !!loaderOf(scene) ||
     messagesOf(scene).some(({ isAlarm }) => isAlarm)
   )
@@ -75,7 +75,9 @@ const isFed = once((scene) =>
   answeredCalls(scene).some(
     ({ item }) =>
       item.t >= (scene.action ?? scene.visit ?? item).t &&
-      (item.stubbed || [subjectWords, featureWords].some((words) => sharedWords(wordsOfRequest(item), words(scene)))),
+      (item.stubbed ||
+        !!scene.action ||
+        [subjectWords, featureWords].some((words) => sharedWords(wordsOfRequest(item), words(scene)))),
   ),
 )
 
@@ -116,9 +118,11 @@ export function ties(scene: Scene, { entry, since, words, stack }: Suspect): num
     (inFeature ? 1.5 : 0) +
     byAction +
     (isAside ? -1 : 0) +
-    (!named && isAddOn(scene, entry.request ? pathOf(entry.request.url) : entryText(entry)) ? -2.5 : 0) +
+    (!named && entry.request && isAddOn(scene, pathOf(entry.request.url)) ? -2.5 : 0) +
     (isStarved(scene) ? 1 : 0) +
-    (entry.request && !named && !inFeature && !byAction && isFed(scene) ? -1.2 : 0) +
+    (!named && !inFeature && !byAction && isFed(scene) ? -1.2 : 0) +
+    // Code in the page itself is about this page, and a shared script about all.
+    (entry.request && stack?.some(({ url }) => url === scene.page?.url) ? 0.3 : 0) +
     (entry.t < (visit?.t ?? 0) ? -1 : 0) +
     (options.pass ? (inPass ? -6 : 1.5) : 0) +
     (healthyElsewhere(scene).some((trace) => signaturesIn(trace).has(signature)) ? -2.5 : 0)
