@@ -55,7 +55,7 @@ export class OwedSweep {
   }
 
   dismissStandby(): void {
-    this.#standby?.stdin?.end()
+    this.#standby?.kill()
     this.#standby = undefined
   }
 }
