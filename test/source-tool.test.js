@@ -1,4 +1,4 @@
-import { rmSync, symlinkSync } from 'node:fs'
+import { rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import { PageReplay } from '../src/trace/dom/replay.ts'
@@ -82,6 +82,16 @@ test('routes follow each edit, and say what came and went', async () => {
   expect((await project.json('source', 'routes', '/b/7')).routes).toHaveLength(1)
   rmSync(join(project.dir, 'main.js'))
   expect(await routes()).toMatchObject({ routes: [{ path: '/ping' }], added: [] })
+})
+
+test('what a new process recalls of a page file gives way to an edit', async () => {
+  const pages = Array.from({ length: 60 }, (_, i) => [`app/p${i}/route.js`, 'export function GET() {}'])
+  const project = sourceApp(Object.fromEntries(pages), ['next'])
+  const methods = async () =>
+    JSON.parse((await project.cli('source', 'routes', '--json')).stdout).routes.map((route) => route.methods[0])
+  expect(await methods()).toEqual(Array(60).fill('GET'))
+  writeFileSync(join(project.dir, 'app/p0/route.js'), 'export function PUT() {}')
+  expect(await methods()).toEqual(['PUT', ...Array(59).fill('GET')])
 })
 
 test('forms, context and coverage from source', async () => {

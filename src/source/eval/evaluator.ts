@@ -172,7 +172,7 @@ export class Evaluator implements Machine {
       return object[Number(key)]
     }
     if (!(object instanceof Obj)) return undefined
-    const value = object.props.get(key)
+    const value = object.own(key)
     if (value instanceof Fn && 'kind' in value.site.node && value.site.node.kind === 'get')
       return this.call(value, [], object)
     if (value !== undefined || !object.open) return value

@@ -10,11 +10,20 @@ export interface Site {
 }
 
 export class Obj {
-  readonly props = new Map<string, Value>()
+  #props?: Map<string, Value>
   /** Whether it may have more properties than those known. */
   open = false
 
   constructor(readonly site?: Site) {}
+
+  /** Made on first use: most values from libraries never have any. */
+  get props(): Map<string, Value> {
+    return (this.#props ??= new Map())
+  }
+
+  own(key: string): Value {
+    return this.#props?.get(key)
+  }
 }
 
 /** A value from a library or from run time. It remembers how it was reached, which is how routers are recognised. */
@@ -39,7 +48,11 @@ export class Unknown extends Obj {
   }
 
   #next(name: string, site?: Site, args?: Value[]): Unknown {
-    return Object.assign(new Unknown(name, site), { library: this.library, from: this, args })
+    const next = new Unknown(name, site)
+    next.library = this.library
+    next.from = this
+    next.args = args
+    return next
   }
 
   member(name: string): Unknown {

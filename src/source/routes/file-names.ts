@@ -1,4 +1,3 @@
-import { posix } from 'node:path'
 import type * as t from '@babel/types'
 import { parseCode } from '../ast.ts'
 import { exportedNames } from '../eval/modules.ts'
@@ -26,16 +25,18 @@ export const withoutIndex = (segments: string[]) => (segments.at(-1) === 'index'
 
 /** The files with one of these names in each folder from `top` down through `segments`. */
 export function filesAbove(tree: SourceTree, top: string, segments: string[], names: string[]): string[] {
-  return [top, ...segments.map((_, i) => posix.join(top, ...segments.slice(0, i + 1)))]
+  return [top, ...segments.map((_, i) => [top, ...segments.slice(0, i + 1)].join('/'))]
     .flatMap((folder) => names.map((name) => `${folder}/${name}`))
     .filter((file) => tree.has(file))
 }
 
-export const exportsOf = (text: string, file: string): string[] =>
+const readExports = (text: string, file: string): string[] =>
   parseCode(text, file).program.body.flatMap((node: t.Statement) => exportedNames(node))
 
+export const exportsOf = (tree: SourceTree, file: string) => tree.fact('exports', file, readExports)
+
 export const methodsOf = (tree: SourceTree, file: string) =>
-  tree.derive(file, exportsOf)?.filter((name) => /^(?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)$/.test(name))
+  exportsOf(tree, file)?.filter((name) => /^(?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)$/.test(name))
 
 const turnsAway = (text: string) =>
   /\b(?:redirect|navigateTo)\(\s*(?:\d+,\s*)?(?:new URL\()?['"`][^'"`\n]{0,60}(?:log-?in|sign-?in|auth)|\berror\(\s*40[13]|\b(?:withAuth|withPageAuthRequired|require(?:User|Auth|Admin|Login|Session)\w*|auth\.protect|unauthorized)\(/i.test(
@@ -43,4 +44,5 @@ const turnsAway = (text: string) =>
   )
 
 /** Those of the files that send a stranger to log in, or refuse them. */
-export const guardFiles = (tree: SourceTree, files: string[]) => files.filter((file) => tree.derive(file, turnsAway))
+export const guardFiles = (tree: SourceTree, files: string[]) =>
+  files.filter((file) => tree.fact('turnsAway', file, turnsAway))

@@ -94,7 +94,7 @@ export function nextRoutes(evaluator: Evaluator, app: string): Found[] {
     })
   const inPages = filesIn('pages').flatMap(({ file, segments }) => {
     const isSpecial = /^(?:_app|_document|_error|_middleware|_meta)$|\.(?:test|spec|stories|cy)$/.test(segments.at(-1)!)
-    if (isSpecial || segments.includes('__tests__') || tree.derive(file, isHelper)) return []
+    if (isSpecial || segments.includes('__tests__') || tree.fact('isHelper', file, isHelper)) return []
     const isErrorPage = segments.length === 1 && /^(?:404|500)$/.test(segments[0]!)
     return {
       ...route(withoutIndex(segments), file, segments[0] === 'api', []),

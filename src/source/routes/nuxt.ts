@@ -34,6 +34,7 @@ export function vuePages(
   framework: Framework,
   isNuxt2 = false,
 ): Found[] {
+  const metaOf = (file: string) => tree.fact('pageMeta', file, readPageMeta)
   const extensions = framework === 'nuxt' ? /(?:\.client|\.server)?\.(?:vue|[jt]sx?|mjs)$/ : /\.(?:vue|md)$/
   return tree
     .under(folder)
@@ -46,7 +47,7 @@ export function vuePages(
       const file = `${folder}/${path}`
       const names = path.replace(extensions, '').split(framework === 'nuxt' ? '/' : /\/|(?<![.[])\.(?!\.)/)
       const segments = names.map((name) => (isNuxt2 ? name.replace(/^_$/, '*').replace(/^_/, ':') : name))
-      const meta = tree.derive(file, readPageMeta) ?? {}
+      const meta = metaOf(file) ?? {}
       const parent = patternFrom(segments.slice(0, -1), '*')
       const own = meta.path ?? [
         patternFrom(
@@ -59,7 +60,7 @@ export function vuePages(
         .map((_, i) => `${posix.join(folder, ...names.slice(0, i + 1))}.vue`)
         .filter((each) => tree.has(each))
       const guards = [...layouts, file]
-        .flatMap((each) => tree.derive(each, readPageMeta)?.middleware ?? [])
+        .flatMap((each) => metaOf(each)?.middleware ?? [])
         .filter((name) => isGuardName(name) || /admin|guest/i.test(name))
       return [...own, ...(meta.alias ?? [])].map((pattern) => ({
         pattern: pattern.startsWith('/') ? pattern : joinPaths(parent, pattern),

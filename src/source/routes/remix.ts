@@ -111,7 +111,7 @@ export function remixRoutes(evaluator: Evaluator, app: string): Found[] {
     : fileRoutes(tree, `${dir}/routes`, convention)
   const base = configs[0]!.base('basename')
   return modules.map(({ pattern, file, layouts }) => {
-    const isResource = /\.[jt]s$/.test(file) && !tree.derive(file, exportsOf)?.includes('default')
+    const isResource = /\.[jt]s$/.test(file) && !exportsOf(tree, file)?.includes('default')
     const guards = guardFiles(tree, [...layouts, file])
     return {
       pattern: joinPaths(base, pattern),

@@ -20,10 +20,13 @@ export const foldersUp = (dir: string): string[] => (dir === '.' ? [dir] : [dir,
 export const manifestOf = (tree: SourceTree, dir: string) => tree.json<Manifest>(posix.join(dir, 'package.json')) ?? {}
 
 /** The folder of the package, or of the Nx project, that holds a file. */
-export const packageOf = (tree: SourceTree, file: string) =>
-  foldersUp(posix.dirname(file)).find((dir) =>
-    ['package.json', 'project.json'].some((name) => tree.has(posix.join(dir, name))),
-  ) ?? '.'
+export function packageOf(tree: SourceTree, file: string): string {
+  for (let end = file.lastIndexOf('/'); end > 0; end = file.lastIndexOf('/', end - 1)) {
+    const dir = file.slice(0, end)
+    if (tree.has(`${dir}/package.json`) || tree.has(`${dir}/project.json`)) return dir
+  }
+  return '.'
+}
 
 export const packageFolders = (tree: SourceTree) =>
   tree.files.filter((file) => file === 'package.json' || file.endsWith('/package.json')).map(posix.dirname)

@@ -21,13 +21,16 @@ export const isTestFile = (file: string) =>
     file,
   )
 
+type Facts = Record<string, unknown>
+
 interface Entry {
   stamp: string
   hints?: Hints
+  facts?: Facts
   derived?: Map<unknown, { value?: unknown; fault?: string }>
 }
 
-export type SavedHints = Record<string, [stamp: string, marks: number, imports: string[]]>
+export type SavedHints = Record<string, [stamp: string, marks: number, imports: string[], facts?: Facts]>
 
 /** What was learned from each file of the project that was read last. It stays true until the file changes. */
 let remembered = { root: '', entries: new Map<string, Entry>() }
@@ -39,7 +42,7 @@ export class SourceTree {
   readonly skipped = new Map<string, string>()
   /** The files whose content was asked for, beyond their hints. */
   readonly consulted = new Set<string>()
-  /** How many files had to be read for their hints. */
+  /** How many files had to be read for their hints or facts. */
   freshHints = 0
   readonly #all: Set<string>
   readonly #entries = new Map<string, Entry>()
@@ -143,6 +146,19 @@ export class SourceTree {
     return value as T | undefined
   }
 
+  /** As `derive`, for a small result that is plain JSON. It is saved with the hints, so the next process has it too. */
+  fact<T>(name: string, file: string, read: (text: string, file: string) => T): T | undefined {
+    if (!this.has(file)) return
+    this.consulted.add(file)
+    this.hints(file)
+    const entry = this.#entry(file)
+    if (entry.facts && name in entry.facts) return entry.facts[name] as T
+    const value = this.derive(file, read)
+    if (this.skipped.has(file)) return value
+    this.freshHints++
+    return ((entry.facts ??= {})[name] = value)
+  }
+
   json<T>(file: string): T | undefined {
     return (this.derive(file, readJson) ?? undefined) as T | undefined
   }
@@ -151,7 +167,10 @@ export class SourceTree {
     const entry = this.#entry(file)
     if (entry.hints) return entry.hints
     const saved = (this.#saved ??= this.loadSaved())[file]
-    if (saved?.[0] === entry.stamp) return (entry.hints = { marks: saved[1], imports: saved[2] })
+    if (saved?.[0] === entry.stamp) {
+      entry.facts = saved[3]
+      return (entry.hints = { marks: saved[1], imports: saved[2] })
+    }
     this.freshHints++
     return (entry.hints = hintsOf(this.#read(file)))
   }
@@ -165,7 +184,9 @@ export class SourceTree {
 
   hintsToSave(): SavedHints {
     const saved: SavedHints = {}
-    for (const [file, { stamp, hints }] of this.#entries) if (hints) saved[file] = [stamp, hints.marks, hints.imports]
+    for (const [file, { stamp, hints, facts }] of this.#entries) {
+      if (hints) saved[file] = [stamp, hints.marks, hints.imports, facts]
+    }
     return saved
   }
 }
