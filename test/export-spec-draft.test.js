@@ -11,7 +11,12 @@ const LOGIN = "fill Email ada@example.com; fill Password ${env:SHOP_PIN}; click 
 
 describe('a draft in a TypeScript project with habits of its own', () => {
   const app = useLiveApp(
-    shop(),
+    {
+      ...shop(),
+      '/sorted': `<ul id=teas><li>Sencha</li><li>Assam</li></ul>
+        <button onclick="teas.append(teas.firstChild); fetch('/api/ping')">Sort</button><button>Idle</button>`,
+      '/api/ping': {},
+    },
     {
       'node_modules/cypress/package.json': '{ "version": "15.10.0" }',
       'cypress.config.ts': 'export default { e2e: { specPattern: "tests/**/*.spec.ts" } };',
@@ -60,6 +65,14 @@ describe('a draft in a TypeScript project with habits of its own', () => {
     for (const step of ['snap', 'scheme dark', 'wait 10', 'click Nothing']) expect(reply).toContain(`left   ${step}`)
     expect(reply).toContain('// Not translated: scheme dark')
     expect(reply).toContain('cy.contains("p", "Sent").should("be.visible");')
+  })
+
+  it('checks a new order, waits for no heartbeat, and names a last action that nothing checks', async () => {
+    flow('sort', `open ${app.url}/sorted; click Sort; click Idle`)
+    const reply = await draft('sort')
+    expect(reply).toContain('cy.get("#teas").children().eq(0).invoke("text").should("match", /Assam/);')
+    expect(reply).not.toContain('ping')
+    expect(reply).toContain('unchecked click Idle')
   })
 
   it('asks for the password of a session that has ended', async () => {

@@ -6,7 +6,7 @@ import { fieldsOf, usable, type Attempt, type ControlMove, type Move } from './m
 import type { Control, View } from './page/api.ts'
 import { isDoubtful, isRiskyControl } from './safety.ts'
 import { pageOf } from './urls.ts'
-import { editedValue, isFreeText, isToggle, isTyped, MADE_UP_SECRET, SAMPLE_TEXT, validValue } from './values.ts'
+import { editedValue, isFreeText, isToggle, isTyped, MADE_UP_SECRET, validValue } from './values.ts'
 import { MARK, SETTLE_MS, Watcher } from './watcher.ts'
 
 const LOAD_MS = 30_000
@@ -105,7 +105,7 @@ export class Actor {
     await this.browser.scout('begin')
     const { field, href, opensApart } = control
     if (opensApart) return this.#run(attempt, { verb: 'open', args: [href!] })
-    if (move.accepts) await this.#run(attempt, { verb: 'dialog accept', args: [SAMPLE_TEXT] })
+    if (move.accepts) await this.#run(attempt, { verb: 'dialog accept', args: move.accepts })
     const verb = control.isDouble ? 'dblclick' : 'click'
     if (!field || isToggle(field)) return this.#on(attempt, control, (target) => ({ verb, args: [target] }))
     const value = move.value ?? validValue(field, this.#stamp)

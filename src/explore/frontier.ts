@@ -3,7 +3,7 @@ import { fieldsOf, usable, type ControlMove, type Move } from './move.ts'
 import type { Control, View } from './page/api.ts'
 import { isRiskyControl, mayAccept, type Allowed } from './safety.ts'
 import { pageOf, routeOf } from './urls.ts'
-import { isSearch, isTyped, NO_MATCH, wrongValues } from './values.ts'
+import { isSearch, isTyped, NO_MATCH, SAMPLE_TEXT, wrongValues } from './values.ts'
 
 /** How many moves deep a page is opened up. */
 const MAX_DEPTH = 7
@@ -115,11 +115,9 @@ export class Frontier {
   /** A question is first answered with no, which shows what it asks. */
   confirm(task: Task, notices: string[]): void {
     const { move } = task
-    const question = notices
-      .map((notice) => /^(?:confirm|prompt)\b(.*) dismissed/s.exec(notice)?.[1])
-      .find((each) => each !== undefined)
-    if (question !== undefined && !move.accepts && !move.wrong && mayAccept(move.control, question, this.rules.allowed))
-      this.tasks.push({ ...task, move: { ...move, accepts: true }, state: 'waiting' })
+    const [, type, question = ''] = /^(confirm|prompt)\b(.*) dismissed/m.exec(notices.join('\n')) ?? []
+    if (type && !move.accepts && !move.wrong && mayAccept(move.control, question, this.rules.allowed))
+      this.tasks.push({ ...task, move: { ...move, accepts: type === 'prompt' ? [SAMPLE_TEXT] : [] }, state: 'waiting' })
   }
 
   get waiting(): Task[] {

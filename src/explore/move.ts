@@ -31,8 +31,8 @@ export type Move =
       /** For a select, the option. */
       value?: string
       wrong?: Wrong
-      /** Says yes to the `confirm` or `prompt` that the control opens. */
-      accepts?: boolean
+      /** Says yes to the `confirm` or `prompt` that the control opens. For a prompt, it holds the answer. */
+      accepts?: string[]
       /** Types anew into every field of the page first. */
       fillsAll?: boolean
       credentials?: Credentials

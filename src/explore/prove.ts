@@ -176,6 +176,9 @@ export class Prover {
     const isBare = usable(this.walker.actor.view, move.control, true)?.covered === 'bare'
     const cover = /(?:covered by|has pointer-events).*/.exec(failure)?.[0]
     if (!cover || !isBare) return undefined
+    // No field needs filling to show that a click does not arrive.
+    const last = attempts!.at(-1)!
+    if (move.control.form && !move.control.disabled) last.steps = last.steps.filter(({ verb }) => verb === 'click')
     const signature = `covered ${routeOf(url)} ${cover}`
     return {
       attempts: attempts!,

@@ -149,7 +149,6 @@ function wrongsOf({ key, name, label, field }: Control, isChecked: boolean): Wro
   if (type === 'number' && rules.min)
     add(true, true, `${Number(rules.min) - 5}`, `${Number(rules.min) - 5}, below its minimum of ${rules.min}`)
   else add(isAmount(field!), false, '-5', '-5')
-  add(type === 'text' && isAmount(field!), !!rules.pattern, 'many', '"many"')
   add(
     type === 'number' && rules.max,
     true,
@@ -165,6 +164,9 @@ function wrongsOf({ key, name, label, field }: Control, isChecked: boolean): Wro
     'not matching',
   )
   add(required && (isTyped(field!) || type === 'checkbox'), !name.includes('*'), '', 'left empty though required')
+  // Words may be fine there, but must not break the app.
+  if (type === 'text' && isAmount(field!) && !rules.pattern)
+    wrongs.push({ field: key, value: 'many', what: `${name || label} "many"`, declared: false })
   if (isSearch(field!))
     wrongs.push({ field: key, value: NO_MATCH, what: `${name || label} "${NO_MATCH}"`, declared: false })
   return wrongs

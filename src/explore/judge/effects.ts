@@ -1,16 +1,20 @@
 import { grouped, isApiCall, requestLine } from '../../steps/describe.ts'
-import type { Step } from '../../steps/step.ts'
+import type { RequestSummary, Step } from '../../steps/step.ts'
 import { clip } from '../../store/timeline/text.ts'
 import type { Attempt } from '../move.ts'
 import { isOwn, pageOf, pathOf } from '../urls.ts'
 import { complaintsOf } from './forms.ts'
 import { addedLines, hasMoved, step, wasHeld } from './symptom.ts'
 
+/** A form that the browser sends counts too. */
+const isCall = (request: RequestSummary) =>
+  isApiCall(request) || (request.kind === 'document' && request.method !== 'GET')
+
 /** What a move did, in a few words each. Empty when it did nothing at all. */
 export function effectsOf(attempt: Attempt, origin: string): string[] {
   const { activity, views, before, held, popups } = attempt
   const view = views.at(-1)
-  const calls = activity.requests.filter((request) => isApiCall(request) && request.error !== 'cancelled')
+  const calls = activity.requests.filter((request) => isCall(request) && request.error !== 'cancelled')
   const isLoaded = view?.documentId !== before?.documentId
   const signals = [...new Set(views.flatMap((each) => each.signals))]
   // A menu that CSS opens changes no node.
@@ -42,7 +46,7 @@ export function checksOf(attempt: Attempt, origin: string): Step[] {
   const { activity, views, move, before } = attempt
   const view = views.at(-1)
   if (!view || !move.control || wasHeld(attempt)) return []
-  const call = activity.requests.find((request) => isApiCall(request) && request.status && isOwn(request.url, origin))
+  const call = activity.requests.find((request) => isCall(request) && request.status && isOwn(request.url, origin))
   const complaints = complaintsOf(attempt).filter((line) => view.lines.includes(line))
   // Numbers are the first thing to differ in the next run.
   const texts = (move.wrong ? complaints : addedLines(attempt)).filter(

@@ -1,6 +1,6 @@
 import type { Attempt } from '../move.ts'
 import { routeOf } from '../urls.ts'
-import { actsAlone, isSearch, isToggle } from '../values.ts'
+import { isSearch, isToggle } from '../values.ts'
 import { effectsOf } from './effects.ts'
 import { expectChange, step, type Setting, type Symptom } from './symptom.ts'
 
@@ -46,7 +46,7 @@ export function fieldSymptoms(attempt: Attempt, { origin }: Setting): Symptom[] 
   const hasButton = before!.controls.some(
     ({ kind, name, form }) => form?.fields.includes(key!) || (kind === 'button' && APPLIES.test(name)),
   )
-  if (!field.unheard || !actsAlone(field) || hasButton) return []
+  if (!field.unheard || hasButton) return []
   const { setup, checks } = expectChange(views.at(-1)!)
   return [{ ...dead, evidence: 'a change does nothing: it is in no form, and no script listens to it', setup, checks }]
 }

@@ -59,7 +59,7 @@ function acceptsInvalid(attempt: Attempt, { origin }: Setting): Symptom | undefi
   const echo =
     move.wrong.value.length > 1 ? addedLines(attempt).find((line) => line.includes(move.wrong!.value)) : undefined
   // The app may have put the value right, as by raising a quantity to 1.
-  const isCorrected = /^-?\d|^many$/.test(move.wrong.value) && !echo && !write?.sent?.includes(move.wrong.value)
+  const isCorrected = /^-?\d/.test(move.wrong.value) && !echo && !write?.sent?.includes(move.wrong.value)
   const isTaken = success || (write && (write.status === 201 || isGone || echo)) || (echo && isCleared)
   if (!isTaken || isCorrected) return
   const shown = success ?? echo

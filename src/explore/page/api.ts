@@ -14,8 +14,8 @@ export interface Field {
   rules: Partial<Record<'min' | 'max' | 'step' | 'minlength' | 'maxlength' | 'pattern', string>>
   /** The labels of a select's options that can be chosen. */
   options?: string[]
-  /** It is in no form, and no script listens to it. */
-  unheard: boolean
+  /** A search, sort or filter that is in no form, and that no script listens to. */
+  unheard?: boolean
   hearsKeys: boolean
   /** A radio's group. */
   group?: string

@@ -15,7 +15,7 @@ export function fieldOf(element: Element, name: string): Field {
   const attributes = ['name', 'id', 'placeholder', 'autocomplete', 'inputmode'].map((key) => element.getAttribute(key))
   const select = type === 'select' ? (element as HTMLSelectElement) : undefined
   const chosen = select?.value ? select.selectedOptions[0]?.label.trim() : ''
-  return {
+  const field: Field = {
     type,
     words: [name, ...attributes]
       .join(' ')
@@ -35,10 +35,11 @@ export function fieldOf(element: Element, name: string): Field {
         .filter((option) => option.value && !option.matches(':disabled'))
         .slice(0, 20)
         .map((option) => option.label.trim()),
-    unheard: !input.form && !isWatched(element) && !hasHandler(element),
-    hearsKeys: type !== 'select' && !isToggle && listensTo(element, 'keydown', 'keyup'),
+    hearsKeys: /^(?:text|textarea|search|tel|url)$/.test(type) && listensTo(element, 'keydown', 'keyup'),
     group: input.type === 'radio' ? input.name : undefined,
   }
+  field.unheard = actsAlone(field) && !input.form && !isWatched(element) && !hasHandler(element)
+  return field
 }
 
 /** Gives each button the fields that it sends: those of its `<form>`, or else those that stand with it. */

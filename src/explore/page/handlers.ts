@@ -4,7 +4,13 @@ import { spy } from './spy.ts'
 const PRESSES = ['click', 'mousedown', 'mouseup', 'pointerdown', 'pointerup', 'dblclick']
 const HOVERS = ['mouseenter', 'mouseover']
 const EDITS = ['change', 'input', 'keydown', 'keyup', 'keypress', 'search', 'blur', 'focusout', 'submit']
-const KEPT = new Set([...PRESSES, ...HOVERS, ...EDITS])
+/** By event, the property that holds its handler and React's name for it: `onmousedown` and `onMouseDown`. */
+const PROPERTIES = Object.fromEntries(
+  [...PRESSES, ...HOVERS, ...EDITS].map((type) => {
+    const words = type.replace('dbl', 'double').replace(/^(?:mouse|pointer|key|double)/, '$& ')
+    return [type, [`on${type}`, `on${words.replace(/(?:^| )(\w)/g, (_, first) => first.toUpperCase())}`] as const]
+  }),
+)
 /** A body with nothing in it but comments, logging or `preventDefault`. */
 const IDLE =
   /\/\*.*?\*\/|\/\/[^\n]*|console\.\w+\([^)]*\)|\w+\.(?:preventDefault|stopPropagation)\(\)|return false|[\s;{}]/gs
@@ -14,7 +20,7 @@ const listeners = new WeakMap<object, Record<string, unknown[]>>()
 
 export function watchHandlers(): void {
   spy(EventTarget.prototype, 'addEventListener', (self, [type, listener]) => {
-    if (!KEPT.has(type as string)) return
+    if (!Object.hasOwn(PROPERTIES, type as string)) return
     const target = (self ?? window) as object
     const known = listeners.get(target) ?? {}
     listeners.set(target, { ...known, [type as string]: [...(known[type as string] ?? []), listener].slice(-5) })
@@ -28,13 +34,17 @@ function* ancestorsOf(element: Element): Generator<Node> {
 /** React keeps an element's handlers in its props, and gives `onclick` an empty function. Svelte and Solid use properties. */
 function handlersOf(target: object, types: string[]): unknown[] {
   const propsKey = Object.keys(target).find((key) => key.startsWith('__reactProps'))
-  const props = propsKey && Object.entries(Reflect.get(target, propsKey) ?? {})
-  const own = props
-    ? props.flatMap(([name, value]) =>
-        types.some((type) => name.toLowerCase().replace('double', 'dbl') === `on${type}`) ? [value] : [],
-      )
-    : types.flatMap((type) => ['on', '__', '$$'].map((prefix) => Reflect.get(target, prefix + type)))
-  return [...own, ...types.flatMap((type) => listeners.get(target)?.[type] ?? [])].filter(Boolean)
+  const props: object | undefined = propsKey && Reflect.get(target, propsKey)
+  const added = listeners.get(target)
+  const found = []
+  for (const type of types) {
+    if (added?.[type]) found.push(...added[type])
+    const [name, reactName] = PROPERTIES[type]!
+    const own = props ? Reflect.get(props, reactName) : Reflect.get(target, name)
+    const handler = own ?? (type === 'click' && (Reflect.get(target, '__click') ?? Reflect.get(target, '$$click')))
+    if (handler) found.push(handler)
+  }
+  return found
 }
 
 export const listensTo = (target: object, ...types: string[]) => handlersOf(target, types).length > 0
