@@ -13,7 +13,8 @@ import { median, printTable, timed } from './support.mjs'
 
 const { values: flags } = parseArgs({ options: { only: { type: 'string' }, rounds: { type: 'string', default: '3' } } })
 /** A query that takes longer is timed once. */
-const SLOW_MS = 600
+const SLOW_MS = 300
+const ASKED_AGAIN = ['results', 'timeline', 'dom', 'do']
 
 // A query is a tool, its positional arguments by their MCP keys, and its flags.
 const RESULTS = [['results'], ['results', { target: 'f1' }]]
@@ -89,10 +90,11 @@ async function timeQuery(project, mcp, [tool, positional = {}, ...options]) {
   async function call() {
     const { ms, value } = await timed(() => mcp.call(tool, { ...positional, options: shellWords(options) }))
     if (value.isError) throw new Error(value.text)
-    return { ms, text: value.text }
+    return { ms }
   }
   const first = await medians(() => (touchNewestRun(project), call()))
-  return [shellWords(words), { ...cli, first: first.ms, again: (await medians(call)).ms }]
+  const again = ASKED_AGAIN.includes(tool) && { again: (await medians(call)).ms }
+  return [shellWords(words), { ...cli, first: first.ms, ...again }]
 }
 
 async function timeStored(project, mcp, sizes, queries) {
