@@ -301,3 +301,14 @@ test('routes handed down through a context', () => {
   })
   expect(scan.patterns).toBe('/news')
 })
+
+test("a plugin's tabs, below a path that only run time knows, are left out", () => {
+  const scan = scanned({
+    'src/Shell.jsx': `${imports}import { BrowserRouter } from 'react-router-dom'
+      export default ({ plugins: [plugin] }) => <BrowserRouter><Routes>
+        <Route path="/login" element={<Login />} /><Route path={plugin.path} element={plugin.page} /></Routes></BrowserRouter>`,
+    'src/plugin/index.jsx': `${imports}export default () => <Routes><Route path="jobs" element={<Jobs />} /></Routes>`,
+  })
+  expect(scan.patterns).toBe('/login')
+  expect(scan.unresolved.map(({ file }) => file)).toContain('src/plugin/index.jsx')
+})

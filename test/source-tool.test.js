@@ -142,6 +142,10 @@ test("context takes whole words and a route's forms; specs and coverage work out
     {
       'pages/index.jsx': '',
       'pages/[slug].jsx': '',
+      'pages/cart.jsx': '',
+      'pages/help.jsx': '',
+      'pages/stock.jsx': '',
+      'cypress/pages.js': `class Cart { url = '/cart' }; navigateTo('/help'); cy.request({ url: '/stock' })`,
       'pages/login.jsx': `import Credentials from '../Credentials'\nexport default () => <Credentials />`,
       'Credentials.jsx': `export default () => <form><input name="user" /></form>`,
       'CatalogInstaller.js': 'logInfo("designing a dialog in here")',
@@ -158,5 +162,5 @@ test("context takes whole words and a route's forms; specs and coverage work out
     'session.js',
   ])
   expect(await source('specs', 'a.cy.js')).toMatch(/visits .*\/login \(line 2/)
-  expect((await source('coverage')).match(/^\S+(?= NO TEST)/gm)).toEqual(['/:slug'])
+  expect((await source('coverage')).match(/^\S+(?= NO TEST)/gm)).toEqual(['/:slug', '/stock'])
 })

@@ -60,8 +60,13 @@ export class Candidates {
       return JSON.stringify([main, scripts]).includes(posix.basename(file))
     }
     const files = this.all(mark)
-    const inUse = new Set(files.filter(isUsed).map((file) => packageOf(tree, file)))
-    return files.filter((file) => isUsed(file) || !inUse.has(packageOf(tree, file)))
+    const used = files.filter(isUsed)
+    const isRouter = (file: string) => tree.hints(file).marks & MARKS.router
+    const [inUse, withRouter] = [used, used.filter(isRouter)].map(
+      (list) => new Set(list.map((file) => packageOf(tree, file))),
+    )
+    // A package's only router is no leftover, whatever starts it.
+    return files.filter((file) => isUsed(file) || !(isRouter(file) ? withRouter : inUse)!.has(packageOf(tree, file)))
   }
 
   #importsOf(file: string): string[] {

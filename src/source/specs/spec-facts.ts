@@ -1,12 +1,12 @@
 import type * as t from '@babel/types'
-import { isCall, isMember, literalOf, namesOf, parseCode, piecesOf, walk, type Call } from '../ast.ts'
+import { isCall, isMember, keyOf, literalOf, namesOf, parseCode, piecesOf, walk, type Call } from '../ast.ts'
 import { propertyOf } from '../page/code-facts.ts'
 import { specTreeOf, type SpecNode } from '../spec-tree.ts'
 import { chainOf, commandOf, CYPRESS_COMMANDS, SELECTOR_COMMANDS, type Command } from './commands.ts'
 
 export interface Fact {
   /**
-   * `arrival` is a URL that an assertion expects, `command` a use of a custom command, and `text` what an
+   * `arrival` is a URL that an assertion expects or a page object names, `command` a use of a custom command, and `text` what an
    * element is found by.
    */
   kind: 'visit' | 'arrival' | 'request' | 'intercept' | 'fixture' | 'command' | 'definition' | 'selector' | 'text'
@@ -31,6 +31,18 @@ const textOf = (node: t.Node) =>
 
 type Note = (kind: Fact['kind'], node: t.Node | null | undefined, prefix?: string) => void
 
+const OPENS = /^(?:visit|navigate|goTo|open)/
+const isPath = (node?: t.Node | null) => !!node && /^#?\//.test(piecesOf(node)[0] ?? '')
+
+/** The page of a page object, as in `url = '/cart'`, or the one that a helper is told to open. */
+function pageUrlIn(node: t.Node, above: readonly t.Node[]): t.Node | undefined {
+  if (isCall(node))
+    return OPENS.test(namesOf(node.callee).at(-1)!) && isPath(node.arguments[0]) ? node.arguments[0] : undefined
+  if (node.type !== 'ObjectProperty' && node.type !== 'ClassProperty') return
+  // In the options of a call, it is a request's.
+  return keyOf(node) === 'url' && isPath(node.value) && !isCall(above.at(-2)) ? node.value! : undefined
+}
+
 function readCommand(command: Command, note: Note): void {
   const { name, call } = command
   const [first, second] = call.arguments
@@ -54,6 +66,7 @@ function readCommand(command: Command, note: Note): void {
   } else if (!CYPRESS_COMMANDS.has(name)) {
     note('command', undefined, name)
     // Such as `cy.getBySel('save')`.
+    if (OPENS.test(name) && isPath(first)) note('arrival', first)
     if (/^(?:get|find|data|by)/.test(name)) note('text', propertyOf(second, 'name') ?? first)
   }
 }
@@ -80,7 +93,8 @@ export function readSpecFacts(text: string, file: string): SpecFacts {
   const { program } = parseCode(text, file)
   const facts: Fact[] = []
   const known = new Map<t.Node, Command | undefined>()
-  walk(program, (node) => {
+  const isEndToEnd = /(?:^|\/)(?:cypress|e2e|playwright)\/|\.cy\./.test(file)
+  walk(program, (node, above) => {
     const note: Note = (kind, value, prefix = '') => {
       if (!value && !prefix) return
       const shown = prefix + (value ? textOf(value) : '')
@@ -89,6 +103,7 @@ export function readSpecFacts(text: string, file: string): SpecFacts {
     }
     const command = commandOf(node, known)
     if (command) readCommand(command, note)
+    else if (isEndToEnd && pageUrlIn(node, above)) note('arrival', pageUrlIn(node, above))
     else if (isCall(node)) readOtherCall(node, note)
     else if (
       node.type === 'JSXAttribute' &&

@@ -4,7 +4,7 @@ export interface Hints {
   imports: string[]
 }
 
-export const MARKS = { clientRoutes: 1, serverRoutes: 2, routeTable: 4, reexports: 8, entry: 16 } as const
+export const MARKS = { clientRoutes: 1, serverRoutes: 2, routeTable: 4, reexports: 8, entry: 16, router: 32 } as const
 
 export const CLIENT_ROUTES =
   /<(?:\w+\.)?(?:\w{0,40}Routes?|\w{0,20}Router)[\s>]|<[A-Z]\w{0,40}\s[^<>]{0,200}\bpath=|\bcreate\w{0,20}Router\b|\b(?:useRoutes|renderRoutes|addRoutes?|resetConfig|provideRouter|importProvidersFrom|RouterModule\.for\w+)\s*\(|\bnew \w{0,10}Router\(|\bcreateElement\(\s*\w{0,40}Route|\bbootstrap\s*:\s*\[|\b(?:ViteSSG|ngDoBootstrap)\(/
@@ -22,6 +22,7 @@ const isBundle = (text: string) =>
 const TESTS: [number, RegExp][] = [
   [MARKS.clientRoutes, CLIENT_ROUTES],
   [MARKS.serverRoutes, SERVER_ROUTES],
+  [MARKS.router, /<(?:Browser|Hash)Router\b|\bcreate(?:Browser|Hash)?Router\(/],
   [MARKS.reexports, /\bexport\s*(?:\*|\{)|\bexport\s+\w+\s+from\b|\bimport\s*\(/],
   [
     MARKS.entry,

@@ -59,8 +59,9 @@ export class ImportResolver {
   #file(path: string): string | undefined {
     // TypeScript sources are imported by the name of their output.
     for (const stem of [path.replace(/\/$/, ''), path.replace(/\.[cm]?jsx?$/, '')]) {
+      const start = stem.replace(/^\.\//, '')
       for (const ending of ENDINGS) {
-        const file = (stem + ending).replace(/^\.\//, '')
+        const file = start === '.' && ending.startsWith('/') ? ending.slice(1) : start + ending
         if (this.tree.has(file)) return file
       }
     }

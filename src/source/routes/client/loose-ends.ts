@@ -50,13 +50,17 @@ export function adoptDescendants(evaluator: Evaluator, candidates: Candidates, w
   const splats = all.flatMap((walk) =>
     walk.sightings.filter(({ path, redirects }) => /.\/\*$/.test(path) && !redirects).map((splat) => ({ splat, walk })),
   )
+  const routers = all.filter(({ isWhole }) => isWhole)
+  // The route above may have a path that is not known, or a page that no import names.
+  const mayHide = ({ sightings, start }: Walk, file: string) =>
+    sightings.some(({ path }) => !isText(path)) || !candidates.distancesFrom(start.site.file, new Set()).has(file)
   const distances = new Map<Sighting, Map<string, number> | undefined>()
   function hops(splat: Sighting, to: string): number {
     if (!distances.has(splat)) {
-      const routers = new Set(splat.trail.map(({ site }) => site.file))
+      const declaring = new Set(splat.trail.map(({ site }) => site.file))
       distances.set(
         splat,
-        splat.file && !routers.has(splat.file) ? candidates.distancesFrom(splat.file, routers) : undefined,
+        splat.file && !declaring.has(splat.file) ? candidates.distancesFrom(splat.file, declaring) : undefined,
       )
     }
     return distances.get(splat)?.get(to) ?? Infinity
@@ -66,7 +70,7 @@ export function adoptDescendants(evaluator: Evaluator, candidates: Candidates, w
     const { file } = (orphan.sightings[0] ?? orphan.start).site
     // Before version 6, a path with a slash is whole wherever it stands.
     const mayNest = hasOnlyRelativePaths(orphan) || /<Routes\b|useRoutes\(/.test(tree.text(file))
-    if (orphan.isWhole || !mayNest || splats.length === 0) return []
+    if (orphan.isWhole || !mayNest || splats.length + routers.length === 0) return []
     const [own, home] = [
       new Set(orphan.sightings.map(({ site }) => site.node)),
       packageOf(tree, orphan.start.site.file),
@@ -85,7 +89,8 @@ export function adoptDescendants(evaluator: Evaluator, candidates: Candidates, w
       return []
     }
     const isTop = nearest.length === 0 && [...others].every((other) => !other.isWhole && hasOnlyRelativePaths(other))
-    if (above.length === 0 || isTop || !hasOnlyRelativePaths(orphan)) return []
+    if (isTop || !hasOnlyRelativePaths(orphan)) return []
+    if (above.length === 0 && !routers.some((walk) => others.has(walk) && mayHide(walk, file))) return []
     walks.remove(orphan)
     return [orphan.start.site]
   })

@@ -82,7 +82,8 @@ export class RouteWalker implements Walker {
     const guards = [...place.guards, ...guardsOf(evaluator, route), ...wrappers]
     const trail = [...place.trail, { site, path: own ?? '' }]
     const layouts = view && file ? [...place.layouts, file] : place.layouts
-    const inside = { ...place, parent: path?.replace(/\/\*$/, ''), guards, trail, layouts }
+    const { framework, base } = place
+    const inside = { framework, base, parent: path?.replace(/\/\*$/, ''), guards, trail, layouts }
 
     const before = sightings.length
     if (route instanceof Element) this.react.view(children, inside)
@@ -104,6 +105,17 @@ export class RouteWalker implements Walker {
     const onlyGroups =
       (hasChildren && !view && !redirects) || (below.some((each) => isText(each.path)) && path?.endsWith('*'))
     if (own === undefined || onlyGroups) return
-    sightings.push({ ...place, path: path!, site, file, guards, trail, redirects, name: props.get('name') })
+    sightings.push({
+      framework,
+      base,
+      layouts: place.layouts,
+      path: path!,
+      site,
+      file,
+      guards,
+      trail,
+      redirects,
+      name: props.get('name'),
+    })
   }
 }
