@@ -366,8 +366,9 @@ Cypress.Commands.overwrite('type', (type, subject, text, options) => type(subjec
 const settle = () => cy.window().then({ timeout: 10000 }, async (app) => { await app.settled?.(); patience = {} })
 `
 
+/** Without a `head`, Cypress injects its script last, too late for `cy.clock`. */
 export const pageOf = (html) =>
-  `<!doctype html><title>Library</title><script src="/site.js"></script>
+  `<!doctype html><head><title>Library</title><script src="/site.js"></script></head>
   <header><img src="/crest.png" alt=""><nav><a href="/">Home</a></nav></header><main>${html}</main>`
 
 export async function serveFailures() {

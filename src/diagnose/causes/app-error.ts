@@ -152,6 +152,7 @@ export function loggedErrors(scene: Scene): Finding[] {
     const words = new Set([
       ...keywords(text.slice(0, 200).replace(/https?:\/\/[^/\s]*/g, ''), stack?.[0]?.name),
       ...(call ? wordsOfRequest(call) : []),
+      ...keywords(CRASH.test(text) ? call?.responseBody?.text?.slice(0, 300) : ''),
     ])
     // A library or a widget signs its lines, as in `[maps] no key`.
     const tag = keywords(/^\[([^\]]{2,30})\]/.exec(text)?.[1])

@@ -103,7 +103,8 @@ export function disabled(scene: Scene): Finding | undefined {
 export function forcedAction(scene: Scene): Finding | undefined {
   const { action } = scene
   const isForced = action?.args.some((arg) => isBranch(arg) && 'force' in arg && arg.force)
-  const { before, target } = effectsOf(scene) ?? {}
+  const isMarked = scene.page?.nodes.get(action?.subject?.elements[0]?.node ?? -1)?.attributes.has('aria-disabled')
+  const { before, target } = ((isForced || isMarked) && effectsOf(scene)) || {}
   if (!before || !target) return undefined
   if (!(isForced && isDisabled(before, target)) && target.attributes.get('aria-disabled') !== 'true') return undefined
   const summary = `step ${action!.n} ${isForced ? 'forced' : 'tried'} a ${action!.name} on ${describe(before, target)}, which is disabled`

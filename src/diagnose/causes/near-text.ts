@@ -41,6 +41,7 @@ export function nearText(scene: Scene): Finding | undefined {
       likeness < 0.35 ||
       label.includes(wanted) ||
       label === pressed ||
+      /^(?:html|body)$/.test(node.name) ||
       (!selected && node.children.some((child) => labels.get(child) === label))
     )
       return 0

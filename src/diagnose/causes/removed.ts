@@ -15,7 +15,11 @@ export function removed(scene: Scene): Finding | undefined {
   const first = visit?.name === 'reload' ? visit.n - 1 : (visit?.n ?? 0)
   const changed = new Set(eventsOf(events, 'dom').map(({ step }) => step))
   const states = [...changed].filter((n) => n >= first && n < scene.step!.n).sort((a, b) => a - b)
-  const searched = states.slice(-Math.max(1, Math.min(MAX_STATES, Math.floor(NODE_BUDGET / page.nodes.size))))
+  // The last state is the page at the failure.
+  const latest = eventsOf(events, 'dom').findLast(({ step }) => step <= scene.step!.n)?.step
+  const searched = states
+    .filter((n) => n !== latest)
+    .slice(-Math.max(1, Math.min(MAX_STATES, Math.floor(NODE_BUDGET / page.nodes.size))))
   const replay = new PageReplay(events)
   let last: { n: number; name: string; url: string } | undefined
   for (const n of searched) {

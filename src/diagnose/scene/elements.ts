@@ -17,6 +17,7 @@ export function trySelect(page: Page, selector: string, options?: SelectOptions)
   }
 }
 
+const NO_TEXT = new Set(['head', 'style', 'script'])
 const MAX_LABEL = 300
 const labelCaches = new WeakMap<Page, Map<PageNode, string>>()
 
@@ -26,18 +27,18 @@ export function labelsIn(page: Page): Map<PageNode, string> {
   if (labels) return labels
   labelCaches.set(page, (labels = new Map()))
   const raw = new Map<PageNode, string | undefined>()
-  const content = (node: PageNode) => (/^(?:head|style|script)$/.test(node.name) ? [] : piercing(node))
+  const content = (node: PageNode) => (NO_TEXT.has(node.name) ? [] : piercing(node))
   for (const node of [...walk(page.document, content)].reverse()) {
     if (!isElement(node)) continue
     let text: string | undefined = ''
-    for (const child of content(node) === node.children || node.inner ? node.children : []) {
+    for (const child of NO_TEXT.has(node.name) ? [] : node.children) {
       const piece = child.kind === 'text' ? child.text : isElement(child) ? raw.get(child) : ''
       text = piece === undefined || text.length > MAX_LABEL * 4 ? undefined : text + piece
       if (text === undefined) break
     }
     raw.set(node, text)
     const isButton = node.name === 'input' && /^(?:submit|button)$/.test(node.attributes.get('type') ?? '')
-    const label = isButton ? node.attributes.get('value') : text?.replace(/\s+/g, ' ').trim()
+    const label = isButton ? node.attributes.get('value') : text?.replace(/\s{2,}|[^\S ]/g, ' ').trim()
     if (label && label.length <= MAX_LABEL) labels.set(node, label)
   }
   return labels
@@ -55,9 +56,14 @@ export function matchesOf(page: Page, { selector, text }: Pick<Sought, 'selector
 
 export const isInside = (node: PageNode, outer: PageNode) => node === outer || [...ancestors(node)].includes(outer)
 
-/** The values by which a test or a stylesheet would name an element. */
-export const namesOf = ({ attributes }: PageNode) =>
-  ['id', 'class', 'name', ...TEST_ATTRIBUTES].flatMap((name) => attributes.get(name) ?? []).join(' ')
+const NAMES = new Set(['id', 'class', 'name', ...TEST_ATTRIBUTES])
+
+/** The values by which a test or a stylesheet would name an element. Several rules ask it of every element. */
+export function namesOf({ attributes }: PageNode): string {
+  let names = ''
+  for (const [name, value] of attributes) if (NAMES.has(name)) names += names ? ` ${value}` : value
+  return names
+}
 
 export const hasOwnName = ({ attributes }: PageNode) =>
   attributes.has('id') || TEST_ATTRIBUTES.some((name) => attributes.has(name))
