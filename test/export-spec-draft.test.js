@@ -16,6 +16,12 @@ describe('a draft in a TypeScript project with habits of its own', () => {
       '/sorted': `<ul id=teas><li>Sencha</li><li>Assam</li></ul>
         <button onclick="teas.append(teas.firstChild); fetch('/api/ping')">Sort</button><button>Idle</button>`,
       '/api/ping': {},
+      '/named': ({ url }, response) =>
+        response
+          .writeHead(200, { 'content-type': 'text/html' })
+          .end(
+            `<form><input name=nick aria-label=Nick value=${url.split('=')[1] ?? 'Old'}><button>Save</button></form>`,
+          ),
     },
     {
       'node_modules/cypress/package.json': '{ "version": "15.10.0" }',
@@ -73,6 +79,11 @@ describe('a draft in a TypeScript project with habits of its own', () => {
     expect(reply).toContain('cy.get("#teas").children().eq(0).invoke("text").should("match", /Assam/);')
     expect(reply).not.toContain('ping')
     expect(reply).toContain('unchecked click Idle')
+  })
+
+  it('checks that a form came back with what was typed', async () => {
+    flow('name', `open ${app.url}/named; fill Nick Ada; click Save`)
+    expect(await draft('name')).toContain('.should("have.value", "Ada");')
   })
 
   it('asks for the password of a session that has ended', async () => {

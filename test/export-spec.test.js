@@ -57,9 +57,10 @@ describe('a generated spec', () => {
     expect(stored.filter((path) => project.read(join('.cyscope', path)).includes('tr0ub4dor'))).toEqual([])
   })
 
-  it('repeats each kind of step', async () => {
-    const { stdout } = await project.cli('export', 'spec', 'controls')
-    expect(stdout).toMatch(/^PASSED .* warm runs\n/)
+  // Plain Cypress runs the drafts in the last test.
+  it('translates each kind of step', async () => {
+    const { stdout } = await project.cli('export', 'spec', 'controls', '--draft')
+    expect(stdout).toMatch(/^UNVERIFIED .* as --draft asks\n/)
   })
 
   it('made from a finding fails on that fault', async () => {
@@ -83,8 +84,7 @@ describe('a generated spec', () => {
     const request = await project.cli('export', 'spec', 'x1')
     expect(request.stdout).toMatch(/^REPRODUCED .*help-failed-request.cy.js .* will fail until the app is repaired/)
     expect(request.stdout).toMatch(/error .*POST .*\/api\/help 500/)
-    const { stdout } = await project.cli('export', 'spec', 'x2')
-    expect(stdout).toMatch(/^REPRODUCED [^]*error .*too late/)
+    expect((await project.cli('export', 'spec', 'x2', '--draft')).stdout).toContain('cy.tick(900)')
   })
 
   it('leaves a login in the test when the app keeps it in memory', async () => {
@@ -98,17 +98,32 @@ describe('a generated spec', () => {
 
   it('passes under plain Cypress on a sound app, and fails on a broken feature', async () => {
     await project.cli('stop')
-    const order = project.read('cypress/e2e/order.cy.js')
-    // The copy runs last, and its first request breaks the shop.
-    project.write({ 'cypress/e2e/z-broken.cy.js': `before(() => void cy.request('/break'))\n${order}` })
+    const specs = (...names) => names.map((name) => `{\n${project.read(`cypress/e2e/${name}.cy.js`)}}`).join('\n')
+    // They run as one spec, since each more costs a new page.
+    project.write({
+      'cypress/e2e/all.cy.js': `${specs('controls', 'help-exception', 'help-failed-request', 'order')}
+        describe('broken', () => {
+          before(() => void cy.request('/break'))
+          ${specs('help-exception', 'order').replaceAll(" login', ", " login again', ")}
+        })`,
+    })
     faults.clear()
-    const args = [join(repo, 'node_modules/cypress/bin/cypress'), 'run', '--quiet', '--reporter', 'json-stream']
+    const args = [
+      join(repo, 'node_modules/cypress/bin/cypress'),
+      'run',
+      '--spec',
+      'cypress/e2e/all.cy.js',
+      '--quiet',
+      '--reporter',
+      'json-stream',
+    ]
     const env = { ...project.env, CYPRESS_SHOP_PIN: PASSWORD }
     const stdout = await new Promise((resolve) =>
       execFile(process.execPath, args, { cwd: project.dir, env }, (_, output) => resolve(output)),
     )
     const verdicts = stdout.match(/^\["(?:pass|fail)".*/gm).map((line) => JSON.parse(line))
-    expect(verdicts.map(([state]) => state)).toEqual(['pass', 'pass', 'pass', 'pass', 'fail'])
+    expect(verdicts.map(([state]) => state)).toEqual(['pass', 'pass', 'pass', 'pass', 'fail', 'fail'])
+    expect(verdicts.at(-2)[1].err).toContain('too late')
     expect(verdicts.at(-1)[1].err).toContain('[data-cy=rows] li')
   })
 })

@@ -47,7 +47,7 @@ export function shop(faults = new Set()) {
     '/api/items': async (request, response) => response.writeHead(201).end(await text(request)),
     '/api/orders': (_, response) =>
       response.end(JSON.stringify({ id: ++orders, tip: `Try our ${'tea'.padEnd(3 + ++tips, 'a')} today` })),
-    '/break': (_, response) => response.end(String(faults.add('rows').size)),
+    '/break': (_, response) => response.end(String(faults.add('rows').add('help').size)),
     '/help': html(() =>
       page(
         '<h1>Help</h1><button>Send</button><button id=later>Later</button><p></p>',

@@ -1,6 +1,6 @@
 import { escapeRegExp } from '../../source/ast.ts'
 import { roleOf } from '../../store/dom/aria.ts'
-import { isDisabled } from '../../store/dom/fields.ts'
+import { isDisabled, valueOf } from '../../store/dom/fields.ts'
 import { hostsOf } from '../../store/dom/structure.ts'
 import { textOf } from '../../store/dom/text.ts'
 import { uniqueSelector } from '../../store/dom/unique-selector.ts'
@@ -8,7 +8,7 @@ import { isVisible } from '../../store/dom/visibility.ts'
 import { TEST_ATTRIBUTES } from '../../trace/dom/label.ts'
 import { ancestors, isElement, piercing, walk, type Page, type PageNode } from '../../trace/dom/node.ts'
 import { js, type Code } from './code.ts'
-import type { Stage } from './scene.ts'
+import { refers, type Stage } from './scene.ts'
 import { attributeIs, matches, reach, reachNode } from './targets.ts'
 import { steadySegments, steadyText, varies, withAnyNumbers } from './varying.ts'
 
@@ -153,6 +153,19 @@ function orderChange(before: Page, after: Page, stage: Stage): Code[] {
 /** The text of a row has other white space between its cells than a person sees. */
 const spacedAnyhow = (text: string) => new RegExp(text.split(/\s+/).map(escapeRegExp).join('\\s*'))
 
+/** An assertion that a page, loaded by sending its form, came back with what was typed into it. */
+function keptValue(after: Page, stage: Stage): Code[] {
+  const earlier = stage.scenes.slice(0, -1).map(({ action }) => action)
+  const fills = earlier.slice(earlier.findLastIndex((step) => step?.verb !== 'fill') + 1)
+  const kept = fills.find((step) => {
+    const found = step!.selector && !step!.through?.length ? matches(after, step!.selector) : []
+    return found.length === 1 && valueOf(found[0]!) === step!.args[1] && !refers(step!.args[1]!, step!)
+  })
+  return kept
+    ? [js`${reach({ selector: kept.selector! }, stage.conventions)}.should('have.value', ${kept.args[1]});`]
+    : []
+}
+
 export function locationCheck(from: string | undefined, to: string): Code | undefined {
   if (!to.startsWith('http')) return undefined
   const [old, now] = [from && URL.canParse(from) ? new URL(from) : undefined, new URL(to)]
@@ -171,7 +184,9 @@ export function changeChecks(before: Page | undefined, after: Page, stage: Stage
   const old = isLoad ? undefined : before
   const [had, has] = [old ? linesOf(old) : [], linesOf(after)]
   const added = finders(notAmong(has, had), after, old, stage, isSame ? 2 : 1)
-  if (added.length > 0) return added.map(({ ways }) => ways.map((way) => js`${way}.should('be.visible');`))
+  const shown = added.map(({ ways }) => ways.map((way) => js`${way}.should('be.visible');`))
+  const kept = isSame || isLoad ? [] : keptValue(after, stage).map((code) => [code])
+  if (shown.length + kept.length > 0) return [...shown, ...kept]
   if (!old || onlyAdded) return []
   const [gone] = finders(notAmong(had, has), old, after, stage, 1)
   if (gone) return [[js`${gone.ways[0]}.should(${gone.isStillThere ? 'not.be.visible' : 'not.exist'});`]]
