@@ -53,6 +53,14 @@ test('an exit code that stands for a signal, as from Cypress 15, is told as a ki
   expect((await withCypress(killed).cli('run', '--cold', '--no-daemon')).stdout).toMatch(/ended from outside/)
 })
 
+test('names the apostrophe in a path, which Cypress 14 reports as a bare syntax error', async () => {
+  const stumbles = `async () => {
+    console.log('missing ) after argument list\\nSyntaxError: missing ) after argument list\\n    at eval (<anonymous>)')
+    return { status: 'failed', failures: 1, message: 'Could not find Cypress test run results' }
+  }`
+  expect((await withCypress(stumbles).cli('run', '--cold', '--no-daemon')).stdout).toMatch(/apostrophe/)
+})
+
 describe('the router', () => {
   const CHILD = 'plugins/child/require_async_child.js'
 

@@ -27,6 +27,10 @@ const CAUSES: [RegExp, string][] = [
   ],
   [/failed to verify that your server is running/, 'The app does not answer at `baseUrl`. Start it, then run again.'],
   [
+    /^missing \) after argument list\nSyntaxError/,
+    'This Cypress cannot start in a folder with an apostrophe in its path. Rename the folder, or move the project.',
+  ],
+  [
     /configFile|config file|setupNodeEvents|supportFile|testing type/i,
     'The Cypress config is broken. Fix what Cypress says below, then run again.',
   ],
