@@ -16,6 +16,7 @@ describe('a draft in a TypeScript project with habits of its own', () => {
       '/sorted': `<ul id=teas><li>Sencha</li><li>Assam</li></ul>
         <button onclick="teas.append(teas.firstChild); fetch('/api/ping')">Sort</button><button>Idle</button>`,
       '/api/ping': {},
+      '/parses': `<button onclick="fetch('/help').then((answer) => answer.json())">Read</button>`,
       '/named': ({ url }, response) =>
         response
           .writeHead(200, { 'content-type': 'text/html' })
@@ -84,6 +85,15 @@ describe('a draft in a TypeScript project with habits of its own', () => {
   it('checks that a form came back with what was typed', async () => {
     flow('name', `open ${app.url}/named; fill Nick Ada; click Save`)
     expect(await draft('name')).toContain('.should("have.value", "Ada");')
+  })
+
+  it('made from a call to a wrong URL, does not insist on the call, and shows its error to Cypress', async () => {
+    const run = new Store(app.project.dir).createRun('live')
+    const steps = `open ${app.url}/parses; click Read; expect no-errors`
+    const findings = [{ kind: 'rejection', title: 'No JSON', route: '/parses', flow: steps }]
+    run.record.exploration = { url: app.url, findings, routes: [] }
+    run.finish('finished')
+    expect(await draft('x1')).toMatch(/ revealJsonErrors\(\);[^]* waitIfCalled\("@getHelp"\);/)
   })
 
   it('asks for the password of a session that has ended', async () => {

@@ -108,6 +108,7 @@ export class Draft {
     const { scenes, login, helpers, tolerated } = this.plan
     const start = [
       ...(helpers.has('watchErrors') ? this.#print(js`const errors = watchErrors();`) : []),
+      ...(helpers.has('revealJsonErrors') ? this.#print(js`revealJsonErrors();`) : []),
       ...tolerated.flatMap((gist) =>
         this.#print(js`// The app throws this here too, and it is not what this test is about.
 cy.on('uncaught:exception', (error) => !error.message.includes(${gist}));`),

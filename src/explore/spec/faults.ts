@@ -24,6 +24,8 @@ function expectNoErrors(step: Done, stage: Stage): Code {
   const scenes = scenesSince(step, stage)
   const isFirst = stage.scenes.find(({ action }) => action)?.from === scenes[0]!.from
   stage.helpers.add('watchErrors')
+  if (step.failed && exceptionsOf(stage.events).some(({ rejection, message }) => rejection && message.includes('JSON')))
+    stage.helpers.add('revealJsonErrors')
   if (!isFirst) scenes[0]!.setup.push({ step, variants: [js`cy.then(() => void errors.splice(0));`] })
   // The check passed in spite of these, so the project's settings ignore them.
   const logged = eventsOf(stage.events, 'console').filter(({ level }) => level === 'error')

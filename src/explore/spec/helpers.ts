@@ -14,6 +14,18 @@ function watchErrors() {
   return errors;
 }`
 
+const REVEAL_JSON_ERRORS = js`/** The browser does not tell a page of an uncaught error from \`response.json()\`, unless a script throws it. */
+function revealJsonErrors() {
+  cy.on('window:before:load', (win) => {
+    const { json } = win.Response.prototype;
+    win.Response.prototype.json = function () {
+      return json.call(this).catch((error) => {
+        throw error.name === 'SyntaxError' ? new win.SyntaxError(error.message) : error;
+      });
+    };
+  });
+}`
+
 const NO_FAILED_REQUEST = js`/** An assertion on intercepted calls. Those with one of \`known\` in their URL may fail. */
 const noFailedRequest = (...known${new TypeOnly(': string[]')}) => (calls${ANY}) => {
   const failed = calls
@@ -48,6 +60,7 @@ function waitUntilQuiet() {
 /** The functions that a spec may need above its suite, by name. */
 export const HELPERS = {
   watchErrors: WATCH_ERRORS,
+  revealJsonErrors: REVEAL_JSON_ERRORS,
   noFailedRequest: NO_FAILED_REQUEST,
   waitIfCalled: WAIT_IF_CALLED,
   waitUntilQuiet: WAIT_UNTIL_QUIET,

@@ -87,8 +87,7 @@ export function waitsFor(stage: Stage, pageUrl: string, withStatus: boolean): St
     const matcher = matcherOf(request)
     const alias = aliasFor(request.method, matcher.pathname, stage)
     // The call itself may be the fault, such as one to a wrong URL or with what a form should refuse.
-    const isSuspect = request.status === 404 || request.method !== 'GET'
-    const isOptional = isSuspect && scene.steps.some(({ failed }) => failed)
+    const isOptional = scene.steps.some(({ failed }) => failed)
     if (isOptional) stage.helpers.add('waitIfCalled')
     const waiting = isOptional ? js`waitIfCalled(${`@${alias}`})` : js`cy.wait(${`@${alias}`})`
     // A server's fault is not what the app should do.
