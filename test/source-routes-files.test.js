@@ -156,3 +156,49 @@ test('a helper among Next.js pages is no route', () => {
   )
   expect(scan.patterns).toBe('/api/cats')
 })
+
+test("Remix's options in a Vite config: the app folder, ignored files and routes defined by hand", () => {
+  const scan = scanned(
+    {
+      'vite.config.ts': `import { vitePlugin } from '@remix-run/dev'
+        const routes = (define) => define((route) => {
+          route('shop', 'shop/frame.tsx', () => route(':id', 'shop/item.tsx'))
+          route('help', 'help.tsx')
+        })
+        export default { plugins: [vitePlugin({ appDirectory: 'web', ignoredRouteFiles: ['**/*.css.ts'], routes })] }`,
+      ...empty(['web/routes/_index.tsx', 'web/routes/cart.css.ts']),
+    },
+    ['@remix-run/dev'],
+  )
+  expect(scan.patterns).toBe('/ /help /shop /shop/:id')
+  expect(scan.at('/shop/:id')).toMatchObject({ file: 'web/shop/item.tsx', layouts: ['web/shop/frame.tsx'] })
+})
+
+test('an adapter in routes.ts gives the routes of its callback, and no other folder', () => {
+  const scan = scanned(
+    {
+      'app/routes.ts': `import { remixRoutesOptionAdapter } from '@react-router/remix-routes-option-adapter'
+        import { flatRoutes } from 'remix-flat-routes'
+        export default remixRoutesOptionAdapter((define) => ({
+          ...flatRoutes('pages', define, { ignoredRouteFiles: ['**/draft.tsx'] }),
+          ...define((route) => route('about', 'routes/us.tsx')),
+        }))`,
+      ...empty(['app/routes/us.tsx', 'app/pages/draft.tsx', 'app/pages/a/$b/route.tsx', 'app/pages/a/$b/part.tsx']),
+    },
+    ['@react-router/dev'],
+  )
+  expect(scan.patterns).toBe('/a/:b /about')
+})
+
+test('Vue pages from the folders that a Vite plugin is given', () => {
+  const scan = scanned({
+    'vite.config.js': `import Pages from 'vite-plugin-pages'
+      const dirs = ['src/views', { dir: 'src/staff', baseRoute: 'admin' }]
+      export default { plugins: [Pages({ dirs, exclude: ['**/parts/*'] })] }`,
+    'src/main.js': `import { createRouter } from 'vue-router'; import routes from 'virtual:generated-pages'
+      createRouter({ routes })`,
+    ...empty(['src/views/%40[user].vue', 'src/views/parts/Row.vue', 'src/staff/index.vue', 'src/pages/unused.vue']),
+  })
+  expect(scan.patterns).toBe('/@:user /admin')
+  expect(scan.unresolved).toEqual([])
+})

@@ -1,5 +1,5 @@
 import type { Evaluator } from './evaluator.ts'
-import { either, Fn, Obj, possible, Ref, textsOf, Unknown, type Value } from './values.ts'
+import { either, flatten, Fn, Obj, possible, Ref, textsOf, Unknown, type Value } from './values.ts'
 import { scriptNamed } from '../tree/packages.ts'
 
 /** The objects behind a config, through wrappers such as `defineConfig(…)` and functions that return it. */
@@ -35,6 +35,15 @@ export class Config {
 
   texts(path: string): string[] {
     return textsOf(this.evaluator, this.get(path))
+  }
+
+  /** An option given to the plugin that comes from one of these libraries. */
+  pluginOption(libraries: RegExp, key: string): Value {
+    const { evaluator } = this
+    const plugin = flatten(evaluator, this.get('plugins')).find(
+      (each): each is Unknown => each instanceof Unknown && libraries.test(each.library ?? ''),
+    )
+    return evaluator.get(plugin?.args?.[0], key)
   }
 
   /** A base path that holds whatever the environment says. One that is sometimes empty is taken as empty. */

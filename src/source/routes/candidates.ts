@@ -13,6 +13,9 @@ const LOADERS = ['consign', 'express-load', 'glob', 'require-all', 'require-dir'
 
 const TEST_LIBRARY =
   /^(?:@testing-library\/|@vue\/test-utils|@angular\/\w+\/testing|@storybook\/|(?:vitest|supertest|enzyme)$)/
+/** What stands in for a part of the app. Routes in such a file count only when the app's own lead there. */
+const STAND_IN =
+  /(?:^|\/)(?:stories|storybook|specs?)\/|(?:^|\/)(?:mocks?[-_.]?(?:api|server|backend)|(?:api|server|backend)[-_.]?mocks?|setup-?tests?|test[-_]?(?:helpers?|setup|wrappers?))[/.]|\.(?:mock|fixture)s?\.\w+$/i
 const VENDORED = /(?:^|\/)(?:bower_components|(?:public|static)\/(?:js|libs?|vendors?|bundles))\//
 
 function stemOf(path: string): string {
@@ -29,7 +32,9 @@ export class Candidates {
 
   constructor(private readonly evaluator: Evaluator) {
     const { tree } = evaluator
-    this.#scripts = tree.files.filter((file) => isScript(file) && !isTestFile(file) && !VENDORED.test(file))
+    this.#scripts = tree.files.filter(
+      (file) => isScript(file) && !isTestFile(file) && !STAND_IN.test(file) && !VENDORED.test(file),
+    )
     const specifiers = new Set<string>()
     for (const file of [...this.#scripts, ...tree.files.filter(isComponentFile)]) {
       for (const specifier of tree.hints(file).imports) specifiers.add(specifier)

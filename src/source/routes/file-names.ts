@@ -1,5 +1,6 @@
 import type * as t from '@babel/types'
-import { parseCode } from '../ast.ts'
+import type Picomatch from 'picomatch'
+import { load, parseCode } from '../ast.ts'
 import { exportedNames } from '../eval/modules.ts'
 import type { SourceTree } from '../tree/source-tree.ts'
 import { joinPaths } from './route.ts'
@@ -12,6 +13,7 @@ export function patternFrom(segments: string[], rest: '+' | '*'): string {
     .filter((segment) => !/^\([^()]*\)$/.test(segment))
     .map((segment) =>
       segment
+        .replace(/%(?:2E|40|5F)/gi, decodeURIComponent)
         .replace(/\[[xu]\+([\da-f]{2,5})\]/gi, (_, code) => String.fromCodePoint(Number.parseInt(code, 16)))
         .replace(/\[\[\.\.\.([^[\]]+)\]\]/g, (_, name) => `:${paramName(name)}*`)
         .replace(/\[\.\.\.([^[\]]*)\]/g, (_, name) => (name ? `:${paramName(name)}${rest}` : '*'))
@@ -20,6 +22,9 @@ export function patternFrom(segments: string[], rest: '+' | '*'): string {
     )
   return joinPaths(...converted)
 }
+
+export const globMatcher = (globs: string[]): ((path: string) => boolean) =>
+  globs.length > 0 ? (load('picomatch') as typeof Picomatch)(globs.filter(Boolean), { dot: true }) : () => false
 
 export const withoutIndex = (segments: string[]) => (segments.at(-1) === 'index' ? segments.slice(0, -1) : segments)
 

@@ -7,11 +7,12 @@ import { isTestFile, type SourceTree } from '../tree/source-tree.ts'
 import { Candidates } from './candidates.ts'
 import { clientRoutes } from './client/client-routes.ts'
 import { expressRoutes } from './express/express-routes.ts'
+import { generatedPages } from './generated-pages.ts'
 import { nextRoutes } from './next.ts'
-import { nuxtLayers, nuxtRoutes, vuePages } from './nuxt.ts'
+import { nuxtLayers, nuxtRoutes } from './nuxt.ts'
 import { portOf } from './port.ts'
 import { remixRoutes } from './remix.ts'
-import { settle, type Findings, type Framework, type Route } from './route.ts'
+import { GENERATED_ROUTES, settle, type Findings, type Framework, type Route } from './route.ts'
 import { svelteKitRoutes } from './sveltekit.ts'
 
 export interface App {
@@ -65,9 +66,10 @@ export function findRoutes(tree: SourceTree): RouteScan {
     for (const dir of dirs) if (!isTestFile(`${dir}/`)) findings.routes = findings.routes.concat(read(evaluator, dir))
   }
   for (const file of candidates.used(MARKS.clientRoutes)) {
-    const app = packageOf(tree, file)
-    const isGenerated = tree.hints(file).imports.some((name) => /^(?:vue-router\/auto|~pages$)/.test(name))
-    if (isGenerated) findings.routes.push(...vuePages(tree, posix.join(app, 'src/pages'), app, 'vue-router'))
+    const isGenerated = (name: string) =>
+      (name === 'vue-router/auto' || GENERATED_ROUTES.test(name)) && !evaluator.imports.resolve(file, name)
+    if (tree.hints(file).imports.some(isGenerated))
+      findings.routes.push(...generatedPages(evaluator, packageOf(tree, file)))
   }
 
   const routes = settle(findings.routes)

@@ -34,7 +34,13 @@ export function routeMatcher<R extends Pick<Route, 'pattern'>>(routes: R[]): (ur
   const weight = (parts: string[]) =>
     parts.reduce((sum, part) => sum + (isRest(part) ? -10 : part.endsWith('?') ? -1 : part.includes(':') ? 2 : 10), 0)
   const ranked = routes
-    .map((route) => ({ route, parts: route.pattern.split('/').filter(Boolean) }))
+    .map((route) => ({
+      route,
+      parts: route.pattern
+        .replace(/(\/[\w-]+)\*$/, '$1/*')
+        .split('/')
+        .filter(Boolean),
+    }))
     .sort((a, b) => weight(b.parts) - weight(a.parts))
   const known = new Map<string, R | undefined>()
   return (url) => {

@@ -59,7 +59,7 @@ export function nextRoutes(evaluator: Evaluator, app: string): Found[] {
     })
   }
   const route = (segments: string[], file: string, isApi: boolean, layouts: string[]): Found => {
-    const pattern = patternFrom(segments, '+').replace(/%5F/gi, '_')
+    const pattern = patternFrom(segments, '+')
     return {
       pattern: joinPaths(base, pattern),
       file,

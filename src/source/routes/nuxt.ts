@@ -1,13 +1,12 @@
 import { posix } from 'node:path'
 import type * as t from '@babel/types'
-import type Picomatch from 'picomatch'
-import { isCall, keyOf, literalOf, load, namesOf, parseCode, walk } from '../ast.ts'
+import { isCall, keyOf, literalOf, namesOf, parseCode, walk } from '../ast.ts'
 import type { Evaluator } from '../eval/evaluator.ts'
 import { scriptOf } from '../page/markup.ts'
 import { dependency } from '../tree/packages.ts'
 import { isTestFile, type SourceTree } from '../tree/source-tree.ts'
 import { Config } from '../eval/config.ts'
-import { patternFrom, withoutIndex } from './file-names.ts'
+import { globMatcher, patternFrom, withoutIndex } from './file-names.ts'
 import { extendPages } from './nuxt-config.ts'
 import { isGuardName, joinPaths, type Found, type Framework } from './route.ts'
 
@@ -102,7 +101,7 @@ function ignoredBy(tree: SourceTree, app: string): (file: string) => boolean {
   const lines = tree.text(posix.join(app, '.nuxtignore')).match(/^[^#\s]\S*/gm) ?? []
   const rules = lines.map((line) => {
     const glob = `**/${line.replace(/^!?\/?|\/$/g, '')}`
-    return { keeps: line.startsWith('!'), matches: (load('picomatch') as typeof Picomatch)([glob, `${glob}/**`]) }
+    return { keeps: line.startsWith('!'), matches: globMatcher([glob, `${glob}/**`]) }
   })
   return (file) => rules.findLast(({ matches }) => matches(file))?.keeps === false
 }

@@ -35,6 +35,9 @@ export interface Findings {
   hashApps: Set<string>
 }
 
+/** The modules through which a bundler's plugin hands Vue Router the routes of a folder. */
+export const GENERATED_ROUTES = /^(?:vue-router\/auto[-/]routes|~pages|virtual:generated-pages|pages-generated)$/
+
 export const isGuardName = (name: string) =>
   /auth(?!or(?!i[sz]))|guard|protect|private|restrict|secure|permi|role|jwt|logged|signed|acl\b|access|(?:require[sd]?|ensure|verify|check|is|only|need)_?(?:login|user|admin|token|session)|admin(?:only|route)/i.test(
     name,
@@ -56,8 +59,8 @@ function patternsOf(path: string): string[] {
       .replace(/\/\*(\w+)/g, '/:$1+')
       .replace(/(:\w+)\((?:\.[*+]|\*)\)[*+?]?/g, '$1*')
       .replace(/(:\w+)\((?:[^()]|\([^()]*\))*\)/g, '$1')
+      .replace(/\(\?[!=][^()]*\)/g, '')
       .replace(/\/(?:\*\*|\(\.\*\))/g, '/*')
-      .replace(/(\/[\w-]+)\*$/, '$1')
       .replace(/\{(\/[\w-]+)\}/g, '($1)?')
       .replace(/\/([\w-]+)\?(?=\/|$)/g, '/($1)?')
       .replace(/\/\?$/, ''),
@@ -81,7 +84,7 @@ export function settle(found: Found[]): Route[] {
   const routes = new Map<string, Route>()
   for (const each of found) {
     for (const pattern of patternsOf(each.pattern)) {
-      const path = pattern.replace(/(:\w+)[?*+]/g, '$1')
+      const path = pattern.replace(/(:\w+)[?*+]/g, '$1').replace(/(\/[\w-]+)\*$/, '$1')
       const params = Array.from(path.matchAll(/:(\w+)/g), (match) => match[1]!)
       const isFallback =
         /^\/\*$|:(?:pathMatch|catchAll|notFound)\w*[*+]$/i.test(pattern) ||

@@ -36,7 +36,7 @@ export function hintsOf(text: string): Hints {
   for (const [mark, pattern] of TESTS) if (pattern.test(text)) marks |= mark
   if (/\bpath['"]?\s*:/.test(text) && /\b(?:[cC]omponent|element|lazy)\s*:/.test(text)) marks |= MARKS.routeTable
   const imports = text.matchAll(
-    /\b(?:from|import|require)\s*(?:\(\s*(?:\/\*[^*]{0,200}\*\/\s*)?)?['"`]([\w@~#$./[\]()+-]+)/g,
+    /\b(?:from|import|require)\s*(?:\(\s*(?:\/\*[^*]{0,200}\*\/\s*)?)?['"`]([\w@~#$:./[\]()+-]+)/g,
   )
   return { marks, imports: [...new Set(Array.from(imports, (match) => match[1]!))] }
 }

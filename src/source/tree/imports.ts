@@ -92,7 +92,7 @@ export class ImportResolver {
         yield posix.join(workspace, entry.replace(/^(?:\.\/)?(?:dist|build)\//, 'src/'))
       }
     }
-    if (/^(?:express|vue-router|react-router(?:-dom)?|path|fs)$/.test(specifier)) return
+    if (/^(?:express|vue-router|react-router(?:-dom)?|path|fs|~pages)$/.test(specifier)) return
     const isLibrary = foldersUp(home).some((dir) => dependency(tree, dir, name))
     if (isLibrary && !subpath) return
     for (const { baseUrl } of aliases) if (baseUrl) yield posix.join(baseUrl, specifier)

@@ -10,6 +10,7 @@ import { adoptDescendants, adoptTables } from './loose-ends.ts'
 import { isVueRouter, startOf, urlShape, type Start } from './starts.ts'
 import { Walks } from './walks.ts'
 
+const CATCH_ALL = /^\/?(?:\*+|:\w+\(\.\*\)\*?)$/
 const NOT_FOUND = /404|not.?found|no.?match|missing|error/i
 
 const locationOf = ({ file, node }: Site) => ({ file, line: lineOf(node) })
@@ -35,6 +36,7 @@ export function clientRoutes(evaluator: Evaluator, candidates: Candidates, findi
     else if (start) additions.unshift(start)
   }
   for (const start of additions) walks.add(start)
+  walks.dropUnaddressed()
   const lost = adoptDescendants(evaluator, candidates, walks)
   adoptTables(evaluator, candidates, walks)
 
@@ -51,8 +53,7 @@ export function clientRoutes(evaluator: Evaluator, candidates: Candidates, findi
       if (!isText(path)) continue
       const pattern = joinPaths(bases.get(app) ?? '', path)
       // Below another route, a `*` may well be that route's own page.
-      const isFallback =
-        /^\/?\*+$/.test(trail.at(-1)!.path) && (redirects || file === site.file || NOT_FOUND.test(file))
+      const isFallback = CATCH_ALL.test(trail.at(-1)!.path) && (redirects || file === site.file || NOT_FOUND.test(file))
       const kind = isFallback ? 'fallback' : redirects ? 'redirect' : 'page'
       findings.routes.push({ pattern, file, declaredAt: locationOf(site), kind, guards, layouts, app, framework })
     }

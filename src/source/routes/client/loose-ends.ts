@@ -1,7 +1,7 @@
 import type { Evaluator } from '../../eval/evaluator.ts'
 import { flatten, isText, Obj, textsOf, type Site, type Value } from '../../eval/values.ts'
 import { MARKS } from '../../tree/hints.ts'
-import { packageOf } from '../../tree/packages.ts'
+import { dependency, manifestOf, packageOf } from '../../tree/packages.ts'
 import type { Candidates } from '../candidates.ts'
 import { topOf, viewOf, type Sighting } from './place.ts'
 import { tableStart } from './starts.ts'
@@ -16,22 +16,40 @@ function looksLikeRoute(evaluator: Evaluator, value: Value, depth = 0): value is
   )
 }
 
+/** A redirect shows nothing, so it is known by the routes beside it. */
+function routesAmong(evaluator: Evaluator, items: Value[]): Obj[] {
+  const shown = new Set<Value>(items.filter((item) => looksLikeRoute(evaluator, item)))
+  return items.filter(
+    (item): item is Obj =>
+      shown.has(item) || (shown.size > 0 && item?.constructor === Obj && item.props.has('redirect')),
+  )
+}
+
 /** Where a router is handed routes that cannot be traced, such as through a store, they are the tables left over. */
 export function adoptTables(evaluator: Evaluator, candidates: Candidates, walks: Walks): void {
   const { tree } = evaluator
   const gaps = walks.gaps().filter(({ framework }) => framework !== 'angular')
-  for (const file of gaps.length > 0 ? candidates.all(MARKS.routeTable) : []) {
-    const [gap, ...others] = gaps.filter(({ site }) => packageOf(tree, site.file) === packageOf(tree, file))
+  if (gaps.length === 0) return
+  const routers = walks.outermost().filter(({ isWhole }) => isWhole)
+  const apps = new Set(routers.map(({ start }) => packageOf(tree, start.site.file)))
+  // A library of the workspace may add the routes of the apps that depend on it.
+  const serves = (holder: string, app: string) =>
+    holder === app ||
+    (apps.has(app) && !apps.has(holder) && !!dependency(tree, app, manifestOf(tree, holder).name ?? ''))
+  for (const file of candidates.all(MARKS.routeTable)) {
+    const [gap, ...others] = gaps.filter(({ site }) => serves(packageOf(tree, site.file), packageOf(tree, file)))
     const isUsed = candidates.isImported(file) || evaluator.hasRead(file)
     if (!gap || !isText(gap.base) || !isUsed || others.some(({ base }) => base !== gap.base)) continue
     const top = { ...topOf(gap.framework), base: gap.base }
     evaluator.attempt(file, () => {
       const module = evaluator.module(file)
       // A table that holds another is declared after it.
-      for (const route of flatten(evaluator, [module.commonJs, ...module.scope.vars.values()].reverse())) {
-        if (!looksLikeRoute(evaluator, route) || !route.site || walks.visited.has(route.site.node)) continue
-        const isAbsolute = textsOf(evaluator, route.props.get('path'))[0]?.startsWith('/')
-        if (isAbsolute) walks.add(tableStart(route.site, gap.framework, route), top)
+      for (const value of [module.commonJs, ...module.scope.vars.values()].reverse()) {
+        for (const route of routesAmong(evaluator, flatten(evaluator, value))) {
+          if (!route.site || walks.visited.has(route.site.node)) continue
+          const isAbsolute = /^[/*]/.test(textsOf(evaluator, route.props.get('path'))[0] ?? '')
+          if (isAbsolute) walks.add(tableStart(route.site, gap.framework, route), top)
+        }
       }
     })
   }

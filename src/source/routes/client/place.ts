@@ -1,5 +1,5 @@
 import type { Evaluator } from '../../eval/evaluator.ts'
-import { HOLE, PARENT_PATH, Unknown, type Obj, type Site, type Value } from '../../eval/values.ts'
+import { HOLE, nameOf, PARENT_PATH, possible, Unknown, type Obj, type Site, type Value } from '../../eval/values.ts'
 import { joinPaths, type Framework } from '../route.ts'
 
 /** Where in the tree of routes a walk stands. */
@@ -32,6 +32,8 @@ export interface Walker {
   /** How many routes it is inside. */
   readonly depth: number
   leadsToRoutes(file: string): boolean
+  /** Walks the routes of a router that keeps its place in memory, which no URL reaches. */
+  inMemory(walk: () => void): void
   /** A list of route objects. */
   table(value: Value, place: Place, from: Site): void
   /** One route object or `<Route>`. */
@@ -51,6 +53,9 @@ const VIEWS = ['element', 'Component', 'component', 'components', 'render', 'loa
 
 /** What a route shows. */
 export const viewOf = ({ props }: Obj) => VIEWS.map((key) => props.get(key)).find(Boolean)
+
+export const isMemoryHistory = (evaluator: Evaluator, history: Value) =>
+  possible(evaluator, history).every((each) => nameOf(each) === 'createMemoryHistory')
 
 export const isFromRouter = (value: Value): value is Unknown =>
   value instanceof Unknown && /^(?:react-router|@remix-run\/react)/.test(value.library ?? '')

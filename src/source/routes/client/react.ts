@@ -2,7 +2,7 @@ import { isClass } from '../../eval/classes.ts'
 import { Element, Fn, Obj, objectOf, optionsOf, possible, Ref, Unknown, type Value } from '../../eval/values.ts'
 import { isGuardName } from '../route.ts'
 import { fileOf } from './page-file.ts'
-import { descendant, isFromRouter, viewOf, type Place, type Walker } from './place.ts'
+import { descendant, isFromRouter, isMemoryHistory, viewOf, type Place, type Walker } from './place.ts'
 
 const MAX_WRAPPERS = 6
 
@@ -39,15 +39,19 @@ export class ReactWalker {
     const type = props.has('path') || /Routes?$/.test(name) ? walker.evaluator.force(element.type) : element.type
     // It may be wrapped, as in `withSentryRouting(Routes)`.
     const part = [type, ...((type instanceof Unknown && type.args) || [])].find(isFromRouter)?.name
+    this.sawRouter ||= name === 'ConnectedRouter'
     if (!part) return this.#component(element, type, place)
     if (/^(?:Index|Compat)?Route$/.test(part)) return walker.route(element, site, place)
     if (part === 'Redirect' && props.has('from')) {
       walker.route(objectOf(Object.entries({ path: props.get('from'), redirect: true })), site, place)
     }
-    this.sawRouter ||= /^(?:Browser|Hash|\w*History)?Router$/.test(part)
     const inside = part === 'Routes' ? descendant(place) : place
-    if (props.has('routes')) walker.table(props.get('routes'), inside, site)
-    else this.view(props.get('children'), inside)
+    const walk = () =>
+      props.has('routes') ? walker.table(props.get('routes'), inside, site) : this.view(props.get('children'), inside)
+    if (/^(?:Memory|Native)Router$/.test(part) || isMemoryHistory(walker.evaluator, props.get('history')))
+      return walker.inMemory(walk)
+    this.sawRouter ||= /^(?:Browser|Hash|\w*History)?Router$/.test(part)
+    walk()
   }
 
   #component(element: Element, type: Value, outer: Place): void {

@@ -1,7 +1,7 @@
 import type { Evaluator } from '../../eval/evaluator.ts'
 import { Element, flatten, Fn, HOLE, isText, nameOf, Obj, textOf, truthOf, Unknown } from '../../eval/values.ts'
 import type { Site, Value } from '../../eval/values.ts'
-import { isGuardName } from '../route.ts'
+import { GENERATED_ROUTES, isGuardName } from '../route.ts'
 import { walkLazyChildren } from './angular.ts'
 import { guardsOf, wrapperNames } from './guards.ts'
 import { fileOf } from './page-file.ts'
@@ -28,10 +28,17 @@ export class RouteWalker implements Walker {
     readonly evaluator: Evaluator,
     readonly leadsToRoutes: (file: string) => boolean,
     readonly visited: Set<unknown>,
+    private readonly unaddressed: Set<Site['node']>,
   ) {}
 
   get depth(): number {
     return this.#above.length
+  }
+
+  inMemory(walk: () => void): void {
+    const before = this.sightings.length
+    walk()
+    for (const { site } of this.sightings.splice(before)) this.unaddressed.add(site.node)
   }
 
   table(value: Value, place: Place, from: Site): void {
@@ -43,6 +50,7 @@ export class RouteWalker implements Walker {
   }
 
   #call({ name, args: [first] = [], library }: Unknown, place: Place, from: Site): void {
+    if (GENERATED_ROUTES.test((first instanceof Unknown && first.library) || (library ?? ''))) return
     if (name.startsWith('createRoutesFrom')) this.react.view(first, place)
     // Such as `cloneDeep(routes)` or `setupLayouts(routes)`.
     else if (library && Array.isArray(this.evaluator.force(first))) this.table(first, place, from)
@@ -102,8 +110,11 @@ export class RouteWalker implements Walker {
     const redirects =
       !!(props.get('redirect') || props.has('redirectTo')) || /^(?:Navigate|Redirect)$/.test(nameOf(view))
     const below = sightings.slice(before)
+    // Vue Router matches a route that has a name, even when it shows nothing of its own.
+    const isNamed = framework === 'vue-router' && props.has('name')
     const onlyGroups =
-      (hasChildren && !view && !redirects) || (below.some((each) => isText(each.path)) && path?.endsWith('*'))
+      (hasChildren && !view && !redirects && !isNamed) ||
+      (below.some((each) => isText(each.path)) && path?.endsWith('*'))
     if (own === undefined || onlyGroups) return
     sightings.push({
       framework,

@@ -2,7 +2,7 @@ import type { Evaluator } from '../../eval/evaluator.ts'
 import { Element, nameOf, textsOf, Unknown, type Obj, type Site, type Value } from '../../eval/values.ts'
 import type { Framework } from '../route.ts'
 import { walkModule } from './angular.ts'
-import { isFromRouter, type Place } from './place.ts'
+import { isFromRouter, isMemoryHistory, type Place } from './place.ts'
 import type { RouteWalker } from './route-walker.ts'
 
 /** A point from which routes can be walked. */
@@ -21,6 +21,11 @@ export const tableStart = (site: Site, framework: Framework, routes: Value): Sta
   walk: (walker, top) => walker.table(routes, top, site),
 })
 
+const routerStart = (start: Start, isInMemory: boolean): Start =>
+  isInMemory
+    ? { ...start, walk: (walker, top) => walker.inMemory(() => start.walk(walker, top)) }
+    : { ...start, isRouter: true }
+
 /** Without a library, `createRouter` is one that the bundler imports by itself. */
 export const isVueRouter = ({ library, name, args }: Unknown) =>
   library
@@ -36,10 +41,13 @@ export function startOf(evaluator: Evaluator, value: Obj, has: { react: boolean;
   const { name, args, library } = value
   if (isFromRouter(value) && /^(?:use|render)Routes$/.test(name)) return view
   const isDataRouter = (each: Value) => isFromRouter(each) && /^create(?:Browser|Hash|Memory)Router$/.test(each.name)
-  if ([value, ...(value.from?.args ?? [])].some(isDataRouter))
-    return { ...tableStart(site, 'react-router', args[0]), isRouter: true }
+  const dataRouter = [value, ...(value.from?.args ?? [])].find(isDataRouter)
+  if (dataRouter)
+    return routerStart(tableStart(site, 'react-router', args[0]), nameOf(dataRouter) === 'createMemoryRouter')
   if (isVueRouter(value) && /^(?:createRouter|default|VueRouter|ViteSSG)$/.test(name)) {
-    return tableStart(site, 'vue-router', evaluator.get(args.at(name === 'ViteSSG' ? 1 : 0), 'routes'))
+    const option = (key: string) => evaluator.get(args.at(name === 'ViteSSG' ? 1 : 0), key)
+    const isInMemory = option('mode') === 'abstract' || isMemoryHistory(evaluator, option('history'))
+    return routerStart(tableStart(site, 'vue-router', option('routes')), isInMemory)
   }
   if (has.vue && /^addRoutes?$/.test(name)) {
     return {

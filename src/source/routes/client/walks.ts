@@ -1,5 +1,5 @@
 import type { Evaluator } from '../../eval/evaluator.ts'
-import { HOLE, isText } from '../../eval/values.ts'
+import { HOLE, isText, type Site } from '../../eval/values.ts'
 import type { Candidates } from '../candidates.ts'
 import { topOf, type Place, type Sighting } from './place.ts'
 import { RouteWalker } from './route-walker.ts'
@@ -19,6 +19,8 @@ const keyOf = (trail: Place['trail']) =>
 export class Walks {
   readonly visited = new Set<unknown>()
   readonly #all = new Set<Walk>()
+  /** The declarations that were met below a memory router. */
+  readonly #unaddressed = new Set<Site['node']>()
 
   constructor(
     private readonly evaluator: Evaluator,
@@ -26,7 +28,7 @@ export class Walks {
   ) {}
 
   add(start: Start, top = topOf(start.framework)): void {
-    const walker = new RouteWalker(this.evaluator, this.candidates.leadsToRoutes, this.visited)
+    const walker = new RouteWalker(this.evaluator, this.candidates.leadsToRoutes, this.visited, this.#unaddressed)
     if (start.under !== undefined) {
       const named = [...this.#all].flatMap(({ sightings }) => sightings).find(({ name }) => name === start.under)
       top = { ...top, parent: named?.path ?? HOLE, guards: named?.guards ?? [] }
@@ -34,6 +36,14 @@ export class Walks {
     this.evaluator.attempt(start.site.file, () => start.walk(walker, top))
     if (walker.sightings.length > 0)
       this.#all.add({ start, sightings: walker.sightings, isWhole: !!start.isRouter || walker.react.sawRouter })
+  }
+
+  /** Takes a memory router's routes out of the walks that began below it. Another router may still serve them. */
+  dropUnaddressed(): void {
+    for (const walk of this.#all) {
+      if (!walk.isWhole) walk.sightings = walk.sightings.filter(({ site }) => !this.#unaddressed.has(site.node))
+      if (walk.sightings.length === 0) this.remove(walk)
+    }
   }
 
   remove(walk: Walk): void {

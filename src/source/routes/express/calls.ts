@@ -1,5 +1,6 @@
 import { isCall, namesOf, type Call } from '../../ast.ts'
-import { Unknown, type Site, type Value } from '../../eval/values.ts'
+import type { Evaluator } from '../../eval/evaluator.ts'
+import { Fn, possible, Unknown, type Site, type Value } from '../../eval/values.ts'
 import { isGuardName } from '../route.ts'
 
 export const VERBS = new Set(['get', 'post', 'put', 'patch', 'delete', 'del', 'head', 'options', 'all'])
@@ -37,6 +38,21 @@ export function argumentNames({ node }: Site): string[] {
 export const isGuard = (name: string) =>
   !/optional|controller\.|validat|limit|csrf/i.test(name) &&
   (isGuardName(name.split('.').at(-1)!) || name.startsWith('auth.'))
+
+/** Whether what is given to `use` answers by itself, where middleware would pass the request on or turn it away. */
+export function isEndpoint(evaluator: Evaluator, handler: Value): boolean {
+  return possible(evaluator, handler).every((each) => {
+    if (each instanceof Unknown)
+      return /^(?:express-graphql|graphql-http|@apollo\/server|@as-integrations)/.test(each.library ?? '')
+    const source = each instanceof Fn ? evaluator.textAt(each.site) : ''
+    // One mention is the parameter, and `next(error)` is a way to fail.
+    const passesOn = (source.match(/\bnext\b(?!\((?:new|err))/g)?.length ?? 0) > 1
+    const answers = /\bres(?:ponse)?\.(?:status\(20\d\)\.)?(?:(?:send|sendFile|json|render|end)\(|sendStatus\(20)/.test(
+      source,
+    )
+    return answers && !passesOn && !/\b404\b|\berr(?:or)?\b[^,()]*,\s*_?req/.test(source)
+  })
+}
 
 /** Whether the first argument of `use` is a path and no middleware. When unsure it is, so that no prefix is lost. */
 export function isPath(value: Value): boolean {

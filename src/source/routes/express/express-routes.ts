@@ -7,7 +7,7 @@ import { packageOf } from '../../tree/packages.ts'
 import type { Candidates } from '../candidates.ts'
 import { middlewareMounts } from '../nuxt-config.ts'
 import { joinPaths, type Findings } from '../route.ts'
-import { argumentNames, chainOf, isApp, isGuard, isPath, isRouter, VERBS } from './calls.ts'
+import { argumentNames, chainOf, isApp, isEndpoint, isGuard, isPath, isRouter, VERBS } from './calls.ts'
 import { viewsOf } from './views.ts'
 
 const MAX_NESTING = 24
@@ -54,8 +54,11 @@ export function expressRoutes(evaluator: Evaluator, candidates: Candidates, find
     for (const { call, route } of callsOn.get(router) ?? []) {
       evaluator.spend(1)
       const [site, args] = [call.site!, call.args!]
-      if (call.name === 'use') {
-        const hasPath = args.length > 1 && flatten(evaluator, args[0]).some(isPath)
+      const isUse = call.name === 'use'
+      const hasPath = isUse && args.length > 1 && flatten(evaluator, args[0]).some(isPath)
+      const answers =
+        hasPath && pathsIn(args[0]).every((path) => /\w\/?$/.test(path)) && isEndpoint(evaluator, args.at(-1))
+      if (isUse && !answers) {
         const routers = routersIn(args).filter((inner) => inner !== router && !above.includes(inner))
         const names = argumentNames(site)
           .slice(hasPath ? 1 : 0, routers.length > 0 ? -1 : undefined)
@@ -91,7 +94,7 @@ export function expressRoutes(evaluator: Evaluator, candidates: Candidates, find
             line: lineOf(isCall(site.node) && 'property' in site.node.callee ? site.node.callee.property : site.node),
           },
           kind: views ? 'page' : 'api',
-          methods: [call.name === 'del' ? 'DELETE' : call.name.toUpperCase()],
+          methods: [isUse ? 'ALL' : call.name === 'del' ? 'DELETE' : call.name.toUpperCase()],
           guards: [...guardsAt(path), ...names.slice(0, -1).filter(isGuard)],
           layouts: views,
           app,
