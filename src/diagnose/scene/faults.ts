@@ -65,7 +65,8 @@ function resourcePoints(scene: Scene, { kind, url }: NetRequest): number {
   if (own.some((address) => address && address.length > 1 && url.endsWith(address.replace(/^\.+/, '')))) return 7
   const isOwnOrigin = !!scene.origin && url.startsWith(scene.origin)
   if (kind === 'script') return isOwnOrigin ? 3 : 1.5
-  if (kind === 'stylesheet') return scene.says(/CSS property '|to be 'visible'|not to be|covered/) ? 4 : 0
+  if (kind === 'stylesheet' && !/\bprint\b[^/]*$/.test(url))
+    return scene.says(/CSS property '|to be 'visible'|not to be|covered/) ? 4 : 0
   return -4
 }
 
