@@ -166,7 +166,7 @@ test("Remix's options in a Vite config: the app folder, ignored files and routes
           route('help', 'help.tsx')
         })
         export default { plugins: [vitePlugin({ appDirectory: 'web', ignoredRouteFiles: ['**/*.css.ts'], routes })] }`,
-      ...empty(['web/routes/_index.tsx', 'web/routes/cart.css.ts']),
+      ...empty('web', 'routes/_index.tsx routes/cart.css.ts'),
     },
     ['@remix-run/dev'],
   )
@@ -183,7 +183,7 @@ test('an adapter in routes.ts gives the routes of its callback, and no other fol
           ...flatRoutes('pages', define, { ignoredRouteFiles: ['**/draft.tsx'] }),
           ...define((route) => route('about', 'routes/us.tsx')),
         }))`,
-      ...empty(['app/routes/us.tsx', 'app/pages/draft.tsx', 'app/pages/a/$b/route.tsx', 'app/pages/a/$b/part.tsx']),
+      ...empty('app', 'routes/us.tsx pages/draft.tsx pages/a/$b/route.tsx pages/a/$b/part.tsx'),
     },
     ['@react-router/dev'],
   )
@@ -197,7 +197,7 @@ test('Vue pages from the folders that a Vite plugin is given', () => {
       export default { plugins: [Pages({ dirs, exclude: ['**/parts/*'] })] }`,
     'src/main.js': `import { createRouter } from 'vue-router'; import routes from 'virtual:generated-pages'
       createRouter({ routes })`,
-    ...empty(['src/views/%40[user].vue', 'src/views/parts/Row.vue', 'src/staff/index.vue', 'src/pages/unused.vue']),
+    ...empty('src', 'views/%40[user].vue views/parts/Row.vue staff/index.vue pages/unused.vue'),
   })
   expect(scan.patterns).toBe('/@:user /admin')
   expect(scan.unresolved).toEqual([])
