@@ -93,3 +93,13 @@ test('a star after a word takes the paths below it', () => {
   const paths = ['/cards', '/cards/new', '/cart'].map((url) => routeMatcher(scan.routes)(url)?.path)
   expect(paths).toEqual(['/cards', '/cards', undefined])
 })
+
+test('routes that name their page by a key, and reach the router through a store', () => {
+  const scan = scanned({
+    'src/main.js': `${vue}import './table'
+      createRouter({ routes: [{ path: '/', component: Home }] }).addRoute(useStore().next)`,
+    'src/table.js': `export const pages = [{ name: 'stock', path: '/stock', component: 'page.stock' }]
+      export const fields = [{ path: '/owner/name', component: 'TextInput' }]`,
+  })
+  expect(scan.patterns).toBe('/ /stock')
+})

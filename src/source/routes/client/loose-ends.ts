@@ -9,7 +9,9 @@ import type { Walk, Walks } from './walks.ts'
 
 function looksLikeRoute(evaluator: Evaluator, value: Value, depth = 0): value is Obj {
   if (value?.constructor !== Obj || !isText(evaluator.force(value.props.get('path')))) return false
-  if (typeof viewOf(value) === 'object') return true
+  const view = viewOf(value)
+  // A named route may give its page as a key, which the app looks up later.
+  if (typeof view === 'object' || (isText(view) && value.props.has('name'))) return true
   return (
     depth < 4 &&
     flatten(evaluator, value.props.get('children')).some((child) => looksLikeRoute(evaluator, child, depth + 1))
