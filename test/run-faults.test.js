@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto'
-import { utimesSync } from 'node:fs'
-import { afterAll, describe, expect, test } from 'vitest'
+import { rmSync, utimesSync } from 'node:fs'
+import { join } from 'node:path'
+import { afterAll, describe, expect, onTestFinished, test } from 'vitest'
+import { editAtRandom, killAtRandom } from './support/fault-run.js'
 import { bin, createProject } from './support/project.js'
 import { configFor, countsOf, processesWith } from './support/runs.js'
 import { serve } from './support/server.js'
@@ -19,6 +21,8 @@ const project = createProject(
     'cypress/e2e/long.cy.js': `it('is quick', () => {})
       it('waits', () => { cy.visit('/'); cy.request('/waiting'); cy.wait(600000) })
       it('is never reached', () => {})`,
+    'cypress/e2e/tidy.cy.js': `it('waits for the tidying', () => { cy.request('/waiting'); cy.readFile('tidied', { timeout: 90000 }) })
+      it('goes on', () => { cy.visit('/') })`,
     'cypress/e2e/loop.cy.js': `it('spins', () => { cy.visit('/'); cy.get('button').click(); cy.wait(1000) })`,
     'cypress/e2e/crash.cy.js': `it('crashes', () => {
       cy.visit('/').then({ timeout: 60000 }, () => Cypress.automation('remote:debugger:protocol', { command: 'Page.crash' }))
@@ -127,11 +131,40 @@ describe.runIf(process.platform === 'linux')('trouble', () => {
     expect(countsOf(await project.json('run', 'pass'))).toBe('1/0/0/0')
   })
 
+  test('a run outlives its .cyscope folder, and another project with a very long path runs beside it', async () => {
+    const { running } = await untilWaiting(() => project.json('run', 'tidy'))
+    const other = createProject(
+      { 'cypress.config.js': configFor(app.url, 'supportFile: false'), 'cypress/e2e/a.cy.js': `it('a', () => {})` },
+      { name: join(...Array(8).fill('магазин 店 with a long name')) },
+    )
+    onTestFinished(() => other.dispose())
+    expect(countsOf(await other.json('run', '--browser', 'chromium'))).toBe('1/0/0/0')
+    rmSync(join(project.dir, '.cyscope'), { recursive: true })
+    project.write({ tidied: 'yes' })
+    const result = await running
+    expect([countsOf(result), result.notes]).toEqual([
+      '2/0/0/0',
+      [expect.stringContaining('was deleted during the run')],
+    ])
+    expect((await project.cli('dom', 'goes on')).stdout).toContain('Shop')
+  })
+
   test('stop leaves nothing, and neither does idleness', async () => {
     const processes = started()
     await project.cli('stop')
     await expectGone(processes)
     await project.start(['run', '--test', 'no such title'], { env: { CYSCOPE_IDLE_SECONDS: '1' } }).done
     await expect.poll(started, patiently).toEqual([])
+  })
+})
+
+describe.runIf(process.platform === 'linux')('a short fault run', () => {
+  test('kills at random moments', async () => {
+    const { kills, problems } = await killAtRandom({ count: 3, seed: 7, graceMs: 60_000 })
+    expect([problems, Object.values(kills).some(Boolean)]).toEqual([[], true])
+  }, 360_000)
+
+  test('random edits between warm runs', async () => {
+    expect(await editAtRandom({ count: 15, seed: 7 })).toEqual({ problems: [] })
   })
 })

@@ -14,6 +14,7 @@ import { Places } from '../recording/places.ts'
 import type { SpecRecorder } from '../recording/spec.ts'
 import { startError } from '../start-errors.ts'
 import { CRASH, CYPRESS_ENDED, type Trouble } from '../trouble.ts'
+import { leanBrowser } from './lean-browser.ts'
 import { RunnerPage, type Leftovers } from './runner-page.ts'
 import { coldByConfig, envChanges, isStartupVariable, startupFiles } from './sameness.ts'
 
@@ -129,7 +130,7 @@ export class WarmCypress {
       if (event === 'before:browser:launch' && this.browser) this.#fail(CRASH)
       const outcome = await this.process.router.call('invoke', event, args)
       if (!this.browser) this.#observe(debugPortOf(args, outcome.value, this.process.electronPort), probes)
-      return outcome
+      return event === 'before:browser:launch' ? leanBrowser(args, outcome) : outcome
     }
     if (this.turn) return this.turn.handle(event, args)
     if (event !== 'before:spec') return {}
