@@ -143,9 +143,9 @@ test('faults behind a hover, a key or a question, and in what fields and forms k
     'repeated-request button "Add one"',
   ])
   const flows = findings.map(({ flow }) => flow)
-  expect(await project.verdicts(flows, 300)).toEqual(flows.map(() => 'FAILED'))
+  expect(await project.verdicts(flows, 300), flows.join('\n')).toEqual(flows.map(() => 'FAILED'))
   isBroken = false
-  expect(await project.verdicts(flows, 5000)).toEqual(flows.map(() => 'OK'))
+  expect(await project.verdicts(flows, 5000), flows.join('\n')).toEqual(flows.map(() => 'OK'))
 })
 
 test("a form's own values come back after the wrong ones", async () => {

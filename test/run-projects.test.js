@@ -172,6 +172,7 @@ describe('a project that cannot run gets exit code 2 and the fix', () => {
     ['no binary', good, [], /npx cypress install/, { env: { CYPRESS_CACHE_FOLDER: 'nowhere' } }],
     ['no config', spec, [], /no cypress\.config\.js/],
     ['a broken config', config('module.exports = { e2e: nope }'), [], /config is broken[^]*nope is not defined/],
+    ['a flag of a later Cypress', good, ['--expose', 'a=1'], /needs Cypress 15\.10.*has 14\.5\.4/],
     ['an unknown browser', good, ['--browser', 'netscape'], /no such browser[^]*electron/],
     [
       'an app that is down',

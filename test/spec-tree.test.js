@@ -68,6 +68,7 @@ test('specs are found by the patterns of the config', async () => {
     {
       'cypress.config.ts': `const shared = { excludeSpecPattern: '**/old/*' }
         export default defineConfig({ e2e: { ...shared, specPattern: ['./first.js', 'e2e/**/*.js'] } }) as Config`,
+      'cypress/screenshots/x.cy.tsx/fails.png': '',
       'other.js': 'module.exports = { e2e: preset(), component: {} }',
       ...Object.fromEntries(files.map((file) => [file, ''])),
     },
@@ -78,5 +79,6 @@ test('specs are found by the patterns of the config', async () => {
   expect(config).toMatchObject({ types: ['e2e'], certain: true })
   expect(await findSpecs(project.dir, config.e2e)).toEqual(['first.js', 'e2e/z.js', 'e2e/a/b.js'])
   expect(await findSpecs(project.dir, config.component)).toEqual(['src/x.cy.tsx'])
+  expect(await findSpecs(project.dir, { specPattern: 'e2e/a' })).toEqual(['e2e/a/b.js'])
   expect(readSpecPatterns(project.dir, 'other.js')).toMatchObject({ types: ['e2e', 'component'], certain: false })
 })

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, rmSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { afterAll, describe, expect, test } from 'vitest'
 import { createProject } from './support/project.js'
@@ -201,6 +201,18 @@ describe('without a restart', () => {
   test('a variable that only the plugins read reaches them', async () => {
     const { stdout } = await project.start(['run', 'env', '--json'], { env: { SHOP_MODE: 'sale' } }).done
     expect(JSON.parse(errorsOf(JSON.parse(stdout))[0])[0]).toBe('sale')
+  })
+
+  test('screenshots of the same name are filed under their own specs', async () => {
+    // Cypress itself takes them all for its first spec's.
+    const specs = ['env.cy.js', 'plain.cy.js']
+    const paths = specs.map((spec) => `cypress/e2e/${spec}`)
+    const before = Object.fromEntries(paths.map((path) => [path, project.read(path)]))
+    for (const path of paths) project.write({ [path]: `it('shoots', () => { cy.screenshot('page') })` })
+    await expectPass(...specs)
+    project.write(before)
+    const saved = readdirSync(join(project.dir, 'cypress/screenshots'), { recursive: true })
+    expect(saved.filter((file) => file.endsWith('.png')).sort()).toEqual(specs.map((spec) => join(spec, 'page.png')))
   })
 
   test('all that was one Cypress', async () => expect(await pidOfCypress()).toBe(pid))

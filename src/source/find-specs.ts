@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { isAbsolute, resolve } from 'node:path'
 import type * as t from '@babel/types'
-import { glob } from 'tinyglobby'
+import { glob, isDynamicPattern } from 'tinyglobby'
 import { CYPRESS_CONFIG_FILES, projectPath } from '../platform/paths.ts'
 import { isCall, keyOf, literalOf, namesOf, parseCode, unwrap, walk } from './ast.ts'
 
@@ -42,9 +42,9 @@ export async function findSpecs(root: string, patterns: SpecPatterns): Promise<s
     ...wanted.filter(isNegated).map((pattern) => pattern.slice(1)),
     '**/node_modules/**',
   ]
-  const found = await Promise.all(
-    wanted.filter((pattern) => !isNegated(pattern)).map((pattern) => glob(pattern, { cwd: root, ignore })),
-  )
+  // Cypress names folders of screenshots after specs, so a wildcard must not match a folder.
+  const find = (pattern: string) => glob(pattern, { cwd: root, ignore, expandDirectories: !isDynamicPattern(pattern) })
+  const found = await Promise.all(wanted.filter((pattern) => !isNegated(pattern)).map(find))
   return [...new Set(found.flatMap((files) => files.sort().sort((a, b) => depthOf(a) - depthOf(b))))]
 }
 

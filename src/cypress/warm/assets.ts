@@ -22,7 +22,11 @@ export interface Screenshot {
 export function refile(shot: Screenshot, specName: string, folder: string, overwrite: boolean): Screenshot {
   const wrong = join(folder, shot.specName)
   if (!isInside(wrong, shot.path) || wrong === join(folder, specName)) return shot
-  const { dir, name, ext } = parse(join(folder, specName, relative(wrong, shot.path)))
+  // Cypress has numbered it if that other spec has a screenshot of the same name.
+  const unnumbered = shot.path.replace(/ \(\d+\)(?=\.png$)/, '')
+  const { dir, name, ext } = parse(
+    join(folder, specName, relative(wrong, existsSync(unnumbered) ? unnumbered : shot.path)),
+  )
   let path = join(dir, name + ext)
   for (let copy = 1; !overwrite && existsSync(path); copy++) path = join(dir, `${name} (${copy})${ext}`)
   mkdirSync(dir, { recursive: true })

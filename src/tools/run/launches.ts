@@ -1,5 +1,6 @@
 import { resolve } from 'node:path'
 import { findCypress, requireConfig, type Launch } from '../../cypress/launch.ts'
+import { UserError } from '../../platform/errors.ts'
 import type { Settings } from '../../platform/settings.ts'
 import type { TestingType } from '../../source/find-specs.ts'
 import type { ArgsOf, Context } from '../tool.ts'
@@ -17,6 +18,9 @@ const splitSettings = (text: string) => (/^\w+=[^"[{]*$/.test(text) ? text.split
 /** How Cypress is to start for a call: its flags over the project's settings. */
 export function launchFor(args: RunArgs, { root, env }: Pick<Context, 'root' | 'env'>, settings: Settings) {
   const install = findCypress(root)
+  if (args.expose?.length && install.version && install.version.localeCompare('15.10', 'en', { numeric: true }) < 0) {
+    throw new UserError(`--expose needs Cypress 15.10 or later, and this project has ${install.version}. Use --env.`)
+  }
   const configFile = args.configFile ?? (settings.configFile && resolve(root, settings.configFile))
   requireConfig(root, configFile)
   const { specPattern, supportFile, screenshotsFolder, projectId, baseUrl } = settings
@@ -28,6 +32,7 @@ export function launchFor(args: RunArgs, { root, env }: Pick<Context, 'root' | '
     configFile,
     config: orNothing({ ...fromSettings, ...parsePairs('--config', args.config?.flatMap(splitSettings)) }),
     env: orNothing(parsePairs('--env', args.env)),
+    expose: orNothing(parsePairs('--expose', args.expose)),
     ...cloudOptions(args),
   }
   return (testingType: TestingType): Launch => ({ root, install, testingType, env: { ...env }, options })

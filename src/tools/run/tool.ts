@@ -13,6 +13,7 @@ export const params = {
   configFile: { type: 'string', rare: true, path: 'project', help: 'The Cypress config file' },
   config: { type: 'list', rare: true, help: 'Override a Cypress setting: NAME=VALUE or a JSON object. Repeatable' },
   env: { type: 'list', rare: true, help: 'Set a value of Cypress.env: NAME=VALUE or a JSON object. Repeatable' },
+  expose: { type: 'list', rare: true, help: 'As --env, for Cypress.expose (Cypress 15.10 and later)' },
   timeout: { type: 'number', rare: true, help: 'End the run after this many seconds' },
   cold: { type: 'boolean', rare: true, help: 'Use a fresh Cypress, as `cypress run` does' },
   workers: { type: 'number', rare: true, help: 'Run specs in this many Cypress processes at once' },
