@@ -13,11 +13,11 @@ const readme = readFileSync(join(repo, 'README.md'), 'utf8')
 const EXPECTED = [
   [0, /^Changed \d+ files/],
   [1, /^FAILED 1 of 4/],
-  [0, /^PASSED 1/],
   [1, /^FAILED 1 of 1/],
   [0, /POST \/api\/quote 500/],
   [0, /aside#basket[^]*Monstera/],
   [0, /report\.html/],
+  [0, /^PASSED 1/],
   [0, /Unknown coupon/],
   [0, /1 spec/],
   [0, /1 page/],

@@ -1,11 +1,11 @@
 import { LiveSessions, type LiveResult } from '../../live/sessions.ts'
 import { UserError } from '../../platform/errors.ts'
-import { readSettings } from '../../platform/settings.ts'
 import { loadSteps } from '../../steps/flows.ts'
 import { quote } from '../../steps/grammar/format.ts'
 import type { Step } from '../../steps/step.ts'
 import { verbs } from '../../steps/verbs/index.ts'
 import { joinWords } from '../../store/timeline/text.ts'
+import { findBaseUrl } from '../base-url.ts'
 import { shownPath } from '../out-file.ts'
 import type { Reply } from '../reply.ts'
 import { fitForModel } from '../screenshot/image.ts'
@@ -29,12 +29,9 @@ function sourceOf(given: string[]): string {
 }
 
 /** Cypress's config is parsed only for a URL that may need it. */
-async function baseUrlFor(steps: Step[], { root, env, store }: Context): Promise<string | undefined> {
-  if (!steps.some(({ verb, args }) => verb === 'attach' || (verb === 'open' && !URL.canParse(args[0]!))))
-    return undefined
-  const { baseUrl, configFile } = readSettings(root)
-  const fromConfig = async () => (await import('../../source/find-specs.ts')).readSpecPatterns(root, configFile).baseUrl
-  return env.CYPRESS_BASE_URL ?? baseUrl ?? (await fromConfig()) ?? store.lastRun('test')?.baseUrl
+async function baseUrlFor(steps: Step[], context: Context): Promise<string | undefined> {
+  const isNeeded = steps.some(({ verb, args }) => verb === 'attach' || (verb === 'open' && !URL.canParse(args[0]!)))
+  return isNeeded ? findBaseUrl(context) : undefined
 }
 
 /** A terminal shows no image, so it gets the path of a file. */

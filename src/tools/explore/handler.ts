@@ -59,7 +59,7 @@ const handler: Handler<typeof params> = async (args, context) => {
   const began = Date.now()
   const jobs = context.host.use(Explorations)
   const earlier = jobs.job?.exploration.request
-  const url = !args.url && earlier ? new URL(earlier.url) : urlOf(args, context)
+  const url = !args.url && earlier ? new URL(earlier.url) : await urlOf(args, context)
   const isSame = earlier?.url === url.href && earlier.mode === (args.mode ?? earlier.mode)
   if (!isSame && jobs.busy)
     throw new UserError(

@@ -6,13 +6,15 @@ import { UserError } from '../../platform/errors.ts'
 import { readSettings } from '../../platform/settings.ts'
 import { scanRoutes } from '../../source/scan.ts'
 import { loadSteps } from '../../steps/flows.ts'
+import { findBaseUrl } from '../base-url.ts'
 import type { ArgsOf, Context } from '../tool.ts'
 import type { params } from './tool.ts'
 
 export type Args = ArgsOf<typeof params>
 
-export function urlOf({ url: given }: Args, { root, store }: Context): URL {
-  const { baseUrl } = readSettings(root)
+export async function urlOf({ url: given }: Args, context: Context): Promise<URL> {
+  const { root, store } = context
+  const baseUrl = await findBaseUrl(context)
   const port =
     !baseUrl && (!given || given.startsWith('/')) && scanRoutes(root, store).apps.find((app) => app.port)?.port
   const base = baseUrl ?? (port ? `http://localhost:${port}` : undefined)

@@ -34,7 +34,7 @@ async function conventionsOf(settings: Settings, out: string | undefined, { root
   const conventions = await readConventions(root, {
     cypressVersion: attempt(() => findCypress(root).version),
     configFile: settings.configFile,
-    baseUrl: settings.baseUrl ?? env.CYPRESS_BASE_URL,
+    baseUrl: env.CYPRESS_BASE_URL ?? settings.baseUrl,
     lastBaseUrl: store.lastRun('test')?.baseUrl,
   })
   const language = /\.[cm]?([jt]s)x?$/i.exec(out ?? '')?.[1]?.toLowerCase() as Conventions['language'] | undefined
