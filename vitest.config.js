@@ -3,7 +3,7 @@ import { defineConfig } from 'vitest/config'
 export default defineConfig({
   test: {
     include: ['test/**/*.test.js'],
-    // Most files start Cypress or a browser, and two of those at once make a small machine flaky.
+    // Most files start Cypress or a browser. scripts/test.mjs runs two lanes, which is all that a small machine takes.
     fileParallelism: false,
     testTimeout: 120_000,
     hookTimeout: 120_000,

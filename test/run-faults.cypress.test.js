@@ -1,9 +1,10 @@
+import { spawnSync } from 'node:child_process'
 import { randomUUID } from 'node:crypto'
-import { rmSync, utimesSync } from 'node:fs'
+import { cpSync, mkdtempSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { afterAll, describe, expect, onTestFinished, test } from 'vitest'
 import { editAtRandom, killAtRandom } from './support/fault-run.js'
-import { bin, createProject } from './support/project.js'
+import { createProject, repo } from './support/project.js'
 import { configFor, countsOf, processesWith } from './support/runs.js'
 import { serve } from './support/server.js'
 
@@ -65,10 +66,15 @@ describe.runIf(process.platform === 'linux')('trouble', () => {
         .map(({ pid }) => pid)
     const [first, ...others] = daemons()
     expect([first, others]).toEqual([await pidOf('daemon'), []])
-    utimesSync(bin.replace(/cli\.js$/, 'daemon.js'), new Date(), new Date())
-    await project.cli('run', '--failed')
-    await expect.poll(daemons, patiently).toEqual([await pidOf('daemon')])
-    expect(daemons()).not.toContain(first)
+    const build = mkdtempSync(join(repo, '.cache', 'build-'))
+    onTestFinished(() => rmSync(build, { recursive: true }))
+    cpSync(join(repo, 'dist'), join(build, 'dist'), { recursive: true })
+    spawnSync(process.execPath, [join(build, 'dist', 'cli.js'), 'run', '--failed'], {
+      cwd: project.dir,
+      env: project.env,
+    })
+    await expect.poll(daemons, patiently).toEqual([expect.toSatisfy((pid) => pid !== first)])
+    await project.cli('stop')
   })
 
   test('a crash and an endless loop fail their test, keep the evidence, and the run goes on', async () => {
