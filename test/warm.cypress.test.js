@@ -218,6 +218,13 @@ describe('without a restart', () => {
   test('all that was one Cypress', async () => expect(await pidOfCypress()).toBe(pid))
 })
 
+test('a spec that reads the command log gets a Cypress that draws it', async () => {
+  project.write({
+    'cypress/e2e/log.cy.js': `it('finds it', () => { cy.wrap(null).should(() => expect(top.document.querySelector('.reporter')).to.exist) })`,
+  })
+  await expectPass('log')
+})
+
 test('values from cypress.env.json, the environment and --env arrive as they are, in a new Cypress', async () => {
   const valuesIn = async (running) => JSON.parse(errorsOf(JSON.parse((await running.done).stdout))[0])[1]
   project.write({ 'cypress.env.json': '{ "fromFile": 1 }' })

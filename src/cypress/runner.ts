@@ -8,7 +8,7 @@ import { CypressProcess, UNHOOKED } from './process.ts'
 import type { Ledger } from './recording/ledger.ts'
 import { startError } from './start-errors.ts'
 import { untilAborted } from './trouble.ts'
-import { NeedsCold, WarmCypress } from './warm/cypress.ts'
+import { NeedsCold, NeedsLog, WarmCypress } from './warm/cypress.ts'
 import { runWarm, usesExec, type SpecQueue } from './warm/run.ts'
 import { coldByCall, coldByConfig } from './warm/sameness.ts'
 
@@ -52,6 +52,7 @@ export class Runner {
   readonly #warm = new Map<string, WarmCypress>()
   /** Why a launch went cold, so that the next does not start a warm Cypress only to end it. */
   readonly #coldBecause = new Map<string, string>()
+  #drawsLog = false
 
   get warm(): WarmCypress[] {
     return [...this.#warm.values()].filter((each) => each.isUsable && each.config)
@@ -94,7 +95,7 @@ export class Runner {
         for (let cypress = ready; queue.waiting.length && !ledger.signal.aborted; cypress = undefined) {
           cypress ??= await this.#ready(launch, ledger, slot)
           if (cypress?.changedVariables.length && (await usesExec(cypress, queue.all))) await cypress.close()
-          else if (cypress) await runWarm(cypress, ledger, queue)
+          else if (cypress) await runWarm(cypress, ledger, queue).catch((error) => this.#drawLogOn(error, cypress!))
         }
       }
       const slots = Array.from({ length: Math.min(workers, queue.all.length) }, (_, slot) => slot)
@@ -104,6 +105,12 @@ export class Runner {
       setTimeout(() => this.warm.forEach((each) => each.isIdle && each.process.router.notify('retire')))
       for (const each of this.#warm.values()) each.isIdle = true
     }
+  }
+
+  async #drawLogOn(error: unknown, cypress: WarmCypress): Promise<void> {
+    if (!(error instanceof NeedsLog)) throw error
+    this.#drawsLog = true
+    await cypress.close()
   }
 
   /** A warm Cypress that is as a new one would be. Undefined when the run was cancelled meanwhile. */
@@ -120,6 +127,7 @@ export class Runner {
       await known?.close()
       if (over.signal.aborted) return undefined
       const cypress = new WarmCypress(launch)
+      if (this.#drawsLog) cypress.hidesLog = false
       this.#warm.set(key, cypress)
       await cypress.boot(ledger).catch(async (error) => {
         await cypress.close()

@@ -9,10 +9,14 @@ import type { Places } from './places.ts'
 export interface Contents {
   /** The project's own files. Absent without a source map. */
   files?: string[]
-  /** Whether their code reaches for the runner's window, or runs programs. */
+  /** Whether their code reaches for the runner's window, looks up the command log there, or runs programs. */
   usesTop: boolean
+  usesLog: boolean
   usesExec: boolean
 }
+
+const TOP = /(?:\b(?:win|window|self|globalThis)\??\.(?:top|parent)\b(?!\()|(?<![.\w$'"`-])top[!?]?\.[a-z_$])/i
+const LOG_QUERY = /\(\s*['"`][^'"`\n]{0,200}(?:unified-reporter|\.(?:reporter|runnable|command|hook-item)\b)/
 
 const known = new Map<string, { stamp: string; contents: Contents }>()
 
@@ -28,11 +32,11 @@ function read(root: string, bundle: string): Contents {
     }))
     .filter(({ file }) => !file.includes('node_modules') && existsSync(file))
   const code = own.length ? own.map(({ index }) => sourcesContent[index] ?? text).join('\n') : text
+  const usesTop = TOP.test(code)
   return {
     files: own.length ? own.map(({ file }) => projectPath(root, file)) : undefined,
-    usesTop: /(?:\b(?:win|window|self|globalThis)\??\.(?:top|parent)\b(?!\()|(?<![.\w$'"`-])top[!?]?\.[a-z_$])/i.test(
-      code,
-    ),
+    usesTop,
+    usesLog: usesTop && LOG_QUERY.test(code),
     usesExec: /\.exec\(\s*['"`]|\bcy\s*\.exec\b/.test(text),
   }
 }
@@ -41,7 +45,7 @@ export function contentsOf(root: string, bundle: string): Contents {
   const stamp = stampOf(bundle)
   if (known.size > 2000) known.clear()
   if (known.get(bundle)?.stamp !== stamp) {
-    let contents: Contents = { usesTop: true, usesExec: true }
+    let contents: Contents = { usesTop: true, usesLog: true, usesExec: true }
     try {
       contents = read(root, bundle)
     } catch {

@@ -27,6 +27,9 @@ const MAX_GROWTH = 1.8
 /** A warm run would not be the same as a cold one. The message says why in a few words. */
 export class NeedsCold extends Error {}
 
+/** The spec reads the command log, which this Cypress does not draw. */
+export class NeedsLog extends Error {}
+
 /** The spec that is running. */
 export interface Turn {
   recorder: SpecRecorder
@@ -42,6 +45,8 @@ export const never = new Promise<never>(() => {})
  */
 export class WarmCypress {
   readonly places: Places
+  /** Drawing the command log is a large part of a test's time, and in a headless run nobody sees it. */
+  hidesLog: boolean
   process!: CypressProcess
   config!: ResolvedConfig
   details!: RunDetails
@@ -67,6 +72,7 @@ export class WarmCypress {
     private readonly overrides?: object,
   ) {
     this.places = new Places(launch.root)
+    this.hidesLog = !launch.options.headed && !(parseInt(launch.install.version ?? '') < 13)
     this.#stamps = [new Stamps(startupFiles(launch), Infinity)]
     this.#canRefresh = launch.testingType === 'e2e'
   }
@@ -86,11 +92,9 @@ export class WarmCypress {
     const { launch } = this
     const booted = once(this.#events, 'booted')
     const refuse = (error: unknown) => this.#events.listenerCount('error') && this.#events.emit('error', error)
-    // Drawing the command log is a large part of a test's time, and nobody sees it.
-    const hidesLog = !launch.options.headed && !(parseInt(launch.install.version ?? '') < 13)
     this.process = await CypressProcess.start(
       launch,
-      { exit: false, ...(hidesLog && { runnerUi: false }) },
+      { exit: false, ...(this.hidesLog && { runnerUi: false }) },
       {
         configured: async (config) => {
           this.config = config

@@ -9,7 +9,7 @@ import { SpecRecorder } from '../recording/spec.ts'
 import { handlerError } from '../start-errors.ts'
 import { CYPRESS_ENDED, finishInTrouble, untilAborted, type Trouble } from '../trouble.ts'
 import { refile, type Screenshot } from './assets.ts'
-import { NeedsCold, never, type Turn, type WarmCypress } from './cypress.ts'
+import { NeedsCold, NeedsLog, never, type Turn, type WarmCypress } from './cypress.ts'
 import type { SpecObject } from './handler-args.ts'
 import type { Leftovers, RunnerPage } from './runner-page.ts'
 
@@ -139,13 +139,16 @@ export class SpecTurn implements Turn {
     const broken = bundles.find((bundle) => bundle.error !== undefined)
     if (error) this.#stop(Promise.reject(handlerError('before:spec', error)))
     if (broken) recorder.failWhole(compileError(broken.error!))
-    if (error || broken) {
+    const contents = error || broken ? [] : bundles.map(({ path }) => contentsOf(cypress.launch.root, path!))
+    const needsLog = cypress.hidesLog && contents.some(({ usesLog }) => usesLog)
+    if (needsLog) this.#stop(Promise.reject(new NeedsLog()))
+    if (error || broken || needsLog) {
       await this.#afterSpec?.()
       this.#stop(undefined)
       return never
     }
     this.hasLoaded = true
-    setImmediate(() => (this.#usesTop = bundles.some(({ path }) => contentsOf(cypress.launch.root, path!).usesTop)))
+    this.#usesTop = contents.some(({ usesTop }) => usesTop)
     sleep(LOAD_MS, undefined, { signal: this.#over.signal }).then(
       () =>
         recorder.isListed ||
