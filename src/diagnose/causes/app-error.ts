@@ -81,7 +81,7 @@ function findingFor(scene: Scene, entry: Entry, score: number, call?: NetRequest
   const isAtLoad = entry.event!.type === 'exception' && entry.stepNumber === scene.visit?.n
   const scripts = isAtLoad || NEEDS_SCRIPT.test(text) ? faultyRequests(scene) : []
   const script = ranked(scripts, ({ request, finding }) =>
-    request.kind === 'script' && finding.score > 0.25 && !/SyntaxError(?!.*'<')/.test(text)
+    request.kind === 'script' && finding.score >= 0.25 && !/SyntaxError(?!.*'<')/.test(text)
       ? finding.score + sharedWords(wordsOfRequest(request), keywords(text))
       : 0,
   )[0]?.item.request
@@ -157,7 +157,9 @@ export function loggedErrors(scene: Scene): Finding[] {
     // A library or a widget signs its lines, as in `[maps] no key`.
     const tag = keywords(/^\[([^\]]{2,30})\]/.exec(text)?.[1])
     const isForeign = tag.size > 0 && !sharedWords(tag, subjectWords(scene)) && !sharedWords(tag, featureWords(scene))
-    const isByChance = weight <= 0 && !call && !isReaction(scene, text, since)
+    // An add-on that caught its own crash stopped no handler, however soon after an action it did so.
+    const isContained = entry.event!.type === 'console' && isAddOn(scene, text)
+    const isByChance = !call && (isContained || (weight <= 0 && !isReaction(scene, text, since)))
     const points =
       weight -
       (isForeign ? 1.5 : 0) +

@@ -59,12 +59,19 @@ function badBody(scene: Scene, request: NetRequest): Fault | undefined {
     : undefined
 }
 
+/** Whether the page runs without waiting for this script, as it does for most vendors' tags. */
+const isLoadedAsync = ({ page }: Scene, url: string) =>
+  !!page &&
+  [...page.nodes.values()].some(
+    ({ name, attributes }) => name === 'script' && attributes.has('async') && attributes.get('src') === url,
+  )
+
 /** Points for a file that did not load, by how much a page depends on its kind. */
 function resourcePoints(scene: Scene, { kind, url }: NetRequest): number {
   const own = ['src', 'href', 'data'].map((name) => scene.subjectNode?.attributes.get(name))
   if (own.some((address) => address && address.length > 1 && url.endsWith(address.replace(/^\.+/, '')))) return 7
   const isOwnOrigin = !!scene.origin && url.startsWith(scene.origin)
-  if (kind === 'script') return isOwnOrigin ? 3 : 1.5
+  if (kind === 'script') return isOwnOrigin ? 3 : isLoadedAsync(scene, url) ? 1 : 1.5
   if (kind === 'stylesheet' && !/\bprint\b[^/]*$/.test(url))
     return scene.says(/CSS property '|to be 'visible'|not to be|covered/) ? 4 : 0
   return -4
