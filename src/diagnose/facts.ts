@@ -1,6 +1,6 @@
 import { shortText } from '../store/dom/text.ts'
 import { isVisible } from '../store/dom/visibility.ts'
-import { entryText } from '../store/timeline/entries.ts'
+import { entryText, type Entry } from '../store/timeline/entries.ts'
 import { eventLine } from '../store/timeline/lines.ts'
 import { clip, joinWords, plural } from '../store/timeline/text.ts'
 import { yielded } from './causes/command.ts'
@@ -17,6 +17,7 @@ import type { Scene } from './scene/scene.ts'
 import { messageEvidence, messagesOf } from './scene/screen.ts'
 import { distinct } from './scene/suspects.ts'
 import { featureWords, subjectWords, wantedText } from './scene/topic.ts'
+import { isOnlyHere, timesHarmless } from './scene/usual.ts'
 import { keywords, quote, sharedWords } from './words.ts'
 
 // What a person would look at next. These catch the failures that no rule foresaw, so none of them guesses.
@@ -130,23 +131,37 @@ const calls =
         }
       })
 
-/** What the app first logged in answer to the last action, or about the subject, at any level. */
-const logs: Facts = (scene) => {
+function logLines(scene: Scene, isTelling: (entry: Entry, text: string, since: number) => boolean): Evidence[] {
   const lines = scene.entries.filter(({ event, from }) => event?.type === 'console' && from !== 'test')
-  const telling = distinct(scene, lines).filter(({ entry, since }) => {
-    const text = entryText(entry)
-    const words = keywords(text.slice(0, 200))
-    const isInAction = since >= (scene.action?.t ?? Infinity)
-    const isNamed = sharedWords(words, subjectWords(scene)) || (isInAction && sharedWords(words, featureWords(scene)))
-    // The line about a failed request stands or falls with that request.
-    const isEcho = scene.requests.some((each) => each.failed && Math.abs(each.answeredAt! - entry.t) < 50)
-    const isTied = isNamed || (isReaction(scene, text, since) && !isEcho && !isAddOn(scene, text))
-    return isTied && !isTelemetry(text) && !isAdvice(text)
-  })
-  return telling
+  return distinct(scene, lines)
+    .filter(({ entry, since }) => {
+      const text = entryText(entry)
+      return !isTelemetry(text) && !isAdvice(text) && isTelling(entry, text, since)
+    })
     .slice(-2)
     .map(({ entry }) => ({ text: eventLine(entry.event!, { origin: scene.origin, max: 220 }), step: entry.stepNumber }))
 }
+
+/** What the app first logged in answer to the last action, or about the subject, at any level. */
+const logs: Facts = (scene) =>
+  logLines(scene, (entry, text, since) => {
+    const words = keywords(text.slice(0, 200))
+    const isInAction = since >= (scene.action?.t ?? Infinity)
+    const isNamed =
+      sharedWords(words, subjectWords(scene)) + (isInAction ? sharedWords(words, featureWords(scene)) : 0) > 0
+    // The line about a failed request stands or falls with that request.
+    const isEcho = scene.requests.some((each) => each.failed && Math.abs(each.answeredAt! - entry.t) < 50)
+    return (
+      isNamed || (isReaction(scene, text, since) && !isEcho && !isAddOn(scene, text) && !timesHarmless(scene, entry))
+    )
+  })
+
+/** What the app warns of on this page, and on no other that is on record. */
+const ownWarnings: Facts = (scene) =>
+  logLines(scene, (entry, text) => {
+    const isWarning = entry.event?.type === 'console' && entry.event.level === 'warn'
+    return isWarning && !isAddOn(scene, text) && isOnlyHere(scene, entry)
+  })
 
 const frames: Facts = (scene) => {
   const last = scene.entries.findLast(
@@ -187,7 +202,7 @@ const WHEN_UNSURE = [
 const BY_CONFIDENCE = {
   high: [messages, calls(3), trigger],
   medium: WHEN_UNSURE,
-  low: WHEN_UNSURE,
+  low: [...WHEN_UNSURE, ownWarnings],
 }
 
 /** Lazy, since there may be room for only a few. */

@@ -2,14 +2,14 @@ import { isIgnored, readSettings } from '../platform/settings.ts'
 import { readProjectFile } from '../platform/source-files.ts'
 import { codeFrame } from '../platform/source-maps.ts'
 import { passingAttempt } from '../store/history.ts'
-import { runNumber } from '../store/layout.ts'
 import type { Store } from '../store/store.ts'
 import { isCutShort, type Target } from '../store/target.ts'
 import type { TraceEvent } from '../trace/events.ts'
-import { testKey, type RunRecord, type TestResult } from '../trace/run.ts'
+import { testKey, type RunRecord } from '../trace/run.ts'
 import { diagnose, diagnoseError } from './diagnose.ts'
 import { present, type Diagnosis } from './diagnosis.ts'
 import { gist } from './message.ts'
+import { neighbours, type RunTest } from './neighbours.ts'
 import type { DiagnoseOptions, OtherTrace } from './scene/scene.ts'
 
 export type Failure = Omit<Target, 'ref'>
@@ -50,31 +50,19 @@ export function passOf(store: Store, { run, spec, test }: Failure): (OtherTrace 
   )
 }
 
-const RECENT_RUNS = 8
-type RunTest = { run: RunRecord; test: TestResult }
-const healthyByRun = new WeakMap<RunRecord, RunTest[]>()
+const passedTests = neighbours(NEIGHBOURS, passingAttempt)
+const failedTests = neighbours(8, ({ state }) => state === 'failed')
 
-/** A test that passed from each of a few specs, in this run or in those just before it. */
-function healthyTests(store: Store, run: RunRecord): RunTest[] {
-  if (healthyByRun.has(run)) return healthyByRun.get(run)!
-  const older = store.runIds().filter((id) => runNumber(id) < runNumber(run.runId))
-  const bySpec = new Map<string, RunTest>()
-  for (const id of [run.runId, ...older.slice(0, RECENT_RUNS)]) {
-    const each = id === run.runId ? run : store.findRun(id)
-    for (const { spec, tests } of each?.specs ?? []) {
-      const test = !bySpec.has(spec) && tests.find(passingAttempt)
-      if (test) bySpec.set(spec, { run: each!, test })
-    }
-    if (bySpec.size >= NEIGHBOURS) break
-  }
-  return healthyByRun.set(run, [...bySpec.values()]).get(run)!
-}
+const verdicts = new WeakMap<readonly TraceEvent[], Diagnosis[]>()
+/** What a trace says of its own failure, with no other to go by. */
+const verdictOf = (events: readonly TraceEvent[]) =>
+  verdicts.get(events) ?? verdicts.set(events, diagnose(events)).get(events)!
 
 function contextOf(store: Store, failure: Failure): DiagnoseOptions {
   const { run, spec, test } = failure
   const read = (tests: RunTest[]) =>
     present(
-      tests.slice(0, NEIGHBOURS).map(({ run: its, test: { title, attempts } }) => {
+      tests.map(({ run: its, test: { title, attempts } }) => {
         const events = storedEvents(store, its, attempts.at(-1)!.trace)
         return events && { name: title.at(-1)!, events }
       }),
@@ -93,9 +81,11 @@ function contextOf(store: Store, failure: Failure): DiagnoseOptions {
           .slice(0, spec.tests.indexOf(test!))
           .filter(({ attempts }) => attempts.length)
           .reverse()
+          .slice(0, NEIGHBOURS)
           .map((each) => ({ run, test: each })) ?? [],
     ),
-    healthy: lazily(() => healthyTests(store, run)),
+    healthy: lazily(() => passedTests(store, run)),
+    failed: { traces: lazily(() => failedTests(store, run)), verdictOf },
     isIgnored: (track, text) => isIgnored(settings, track, text),
     readSource: (file) =>
       (sources.has(file) ? sources : sources.set(file, readProjectFile(store.root, file))).get(file),

@@ -12,7 +12,7 @@ const DEAD_END =
   /log-?[io]n|sign-?in|auth|sso\b|logout|forbidden|denied|unauthori[sz]ed|expired|error|not-?found|40[134]|maintenance/i
 /** A page's path, with its route when that is in the hash. */
 const placeOf = (url: string) => {
-  const plain = pathOf(url).replace(/(?:\/index)?\.html?$|\/$/, '') + (/#!?(\/[^?]*[^?/])/.exec(url)?.[1] ?? '')
+  const plain = pathOf(url).replace(/(?:(?:^|\/)index)?\.html?$|\/$/, '') + (/#!?(\/[^?]*[^?/])/.exec(url)?.[1] ?? '')
   return plain.replace(/(?:%[\da-f]{2}|[^!-~])+/gi, '_')
 }
 

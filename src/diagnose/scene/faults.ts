@@ -16,6 +16,9 @@ const CANNOT_CONNECT =
   /CONNECTION_(?:REFUSED|RESET|TIMED_OUT)|NAME_NOT_RESOLVED|EMPTY_RESPONSE|DISCONNECTED|ADDRESS_UNREACHABLE/
 const BLOCKED = /CORS|csp|mixed-?content|blocked|integrity|MIME type|Content.Security.Policy|X-Frame-Options/i
 
+/** A bundler's output, which an app needs even when it loads it with `async`. */
+const BUNDLED = /\/chunks?\/|\b(?:main|app|index|bundle|runtime|vendor)\b[^/]*$|[.-](?=[a-z]*\d)\w{4,}\.m?js\b/
+
 const refusals = new WeakMap<Scene, string[]>()
 
 /** What the browser said when it refused the request. */
@@ -63,7 +66,8 @@ function badBody(scene: Scene, request: NetRequest): Fault | undefined {
 const isLoadedAsync = ({ page }: Scene, url: string) =>
   !!page &&
   [...page.nodes.values()].some(
-    ({ name, attributes }) => name === 'script' && attributes.has('async') && attributes.get('src') === url,
+    ({ name, attributes }) =>
+      name === 'script' && attributes.has('async') && URL.parse(attributes.get('src') ?? '', page.url)?.href === url,
   )
 
 /** Points for a file that did not load, by how much a page depends on its kind. */
@@ -71,7 +75,7 @@ function resourcePoints(scene: Scene, { kind, url }: NetRequest): number {
   const own = ['src', 'href', 'data'].map((name) => scene.subjectNode?.attributes.get(name))
   if (own.some((address) => address && address.length > 1 && url.endsWith(address.replace(/^\.+/, '')))) return 7
   const isOwnOrigin = !!scene.origin && url.startsWith(scene.origin)
-  if (kind === 'script') return isOwnOrigin ? 3 : isLoadedAsync(scene, url) ? 1 : 1.5
+  if (kind === 'script') return isLoadedAsync(scene, url) && !BUNDLED.test(url) ? 1 : isOwnOrigin ? 3 : 1.5
   if (kind === 'stylesheet' && !/\bprint\b[^/]*$/.test(url))
     return scene.says(/CSS property '|to be 'visible'|not to be|covered/) ? 4 : 0
   return -4

@@ -22,7 +22,7 @@ export const isTelemetry = (text: string) => TELEMETRY.test(text)
 
 /** What frameworks and dev servers tell a developer on any page. */
 const ADVICE =
-  /^(?:Warning: |\[Vue warn\]|NG0\d+)|deprecat|ResizeObserver loop|DevTools|source ?map|\[(?:vite|webpack|HMR|WDS)/i
+  /^(?:Warning: |\[Vue warn\]|NG0\d+)|deprecat|will (?:soon|be removed)|in a future|ResizeObserver loop|DevTools|source ?map|\[(?:vite|webpack|HMR|WDS)/i
 export const isAdvice = (text: string) => ADVICE.test(text)
 
 /** What sites put around their features, and what its code says when it cannot start. */

@@ -6,6 +6,7 @@ import { isElement, piercing, walk, type Page, type PageNode } from '../../trace
 import { pageAt } from '../../trace/dom/replay.ts'
 import type { TestError, TraceEvent } from '../../trace/events.ts'
 import type { PageState } from '../../trace/page.ts'
+import type { Diagnosis } from '../diagnosis.ts'
 import { soughtBy, type Sought } from './sought.ts'
 
 /** Another attempt's trace. `name` is how a reply calls it. */
@@ -24,6 +25,8 @@ export interface DiagnoseOptions {
   earlier?(): OtherTrace[]
   /** Other tests that passed, which show what is usual in this app. */
   healthy?(): OtherTrace[]
+  /** Other tests that failed, and how to tell why. */
+  failed?: { traces(): OtherTrace[]; verdictOf(events: readonly TraceEvent[]): Diagnosis[] }
   isIgnored?: IsIgnored
   /** A project file's text. It is searched, never quoted. */
   readSource?(file: string): string | undefined

@@ -1,43 +1,20 @@
-import { entryText, timelineOf, type Entry } from '../../store/timeline/entries.ts'
-import { outcomeOf } from '../../store/timeline/lines.ts'
+import type { Entry } from '../../store/timeline/entries.ts'
 import { isElement, walk } from '../../trace/dom/node.ts'
-import type { StackFrame, TraceEvent } from '../../trace/events.ts'
-import { withoutNumbers } from '../message.ts'
+import type { StackFrame } from '../../trace/events.ts'
 import { keywords, sharedWords } from '../words.ts'
 import { answeredCalls } from './calls.ts'
 import { labelsIn, namesOf } from './elements.ts'
-import { endpointOf, wordsOfRequest } from './endpoints.ts'
+import { wordsOfRequest } from './endpoints.ts'
 import { isAddOn } from './noise.ts'
-import { elementsOf, once, type OtherTrace, type Scene } from './scene.ts'
+import { elementsOf, once, type Scene } from './scene.ts'
 import { contentOf, emptyContainers, loaderOf, messagesOf } from './screen.ts'
 import { comparedIn, featureWords, pathOf, subjectWords } from './topic.ts'
+import { signatureOf, signaturesIn, timesHarmless } from './usual.ts'
 
 // Most pages log errors and lose requests that harm no test. Each such event is a suspect, and gets points for
 // what ties it to the failure. About 2 points make it worth naming when nothing better is found, and 7 make it sure.
 
 export const scoreOf = (points: number) => Math.min(0.93, 0.15 + points / 10)
-
-/** The same for each occurrence of one problem, in any trace. */
-const signatureOf = (entry: Entry) =>
-  entry.request ? `${endpointOf(entry.request)} ${outcomeOf(entry.request)}` : withoutNumbers(entryText(entry))
-
-const signatureCache = new WeakMap<OtherTrace['events'], Set<string>>()
-function signaturesIn({ events }: OtherTrace): Set<string> {
-  if (!signatureCache.has(events)) {
-    const entries = timelineOf(events).entries.filter(({ track }) => track !== 'steps')
-    signatureCache.set(events, new Set(entries.map(signatureOf)))
-  }
-  return signatureCache.get(events)!
-}
-
-const isPage = (event: TraceEvent): event is TraceEvent<'dom'> => event.type === 'dom'
-
-/** Tests that passed on other pages. One that passed on this page may just not need what is broken in it. */
-const healthyElsewhere = once(({ options, page }) =>
-  (options.healthy?.() ?? []).filter(
-    ({ events }) => !events.some((event) => isPage(event) && pathOf(event.url) === pathOf(page?.url ?? '')),
-  ),
-)
 
 function isBlank(scene: Scene): boolean {
   const { root } = contentOf(scene)
@@ -106,14 +83,13 @@ export interface Suspect {
 /** The points that a suspect gets from its circumstances, whatever its kind. */
 export function ties(scene: Scene, { entry, since, words, stack }: Suspect): number {
   const { action, actions, visit, options } = scene
-  const signature = signatureOf(entry)
   const named = sharedWords(words, subjectWords(scene)) || codeNamesSubject(scene, stack)
   const inFeature = sharedWords(words, featureWords(scene)) || sharedWords(words, screenWords(scene))
   const byAction = action && since >= action.t ? 2.5 : actions[0] && since >= actions[0].t ? 1.5 : 0
   // It has a part of the page to itself, and the test was not after that part.
   const isAside = !named && !inFeature && !byAction && !!entry.request && sharedWords(words, partWords(scene)) > 0
-  const inPass = options.pass && signaturesIn(options.pass).has(signature)
-  return (
+  const inPass = options.pass && signaturesIn(options.pass).has(signatureOf(entry))
+  const points =
     (named ? 3 : 0) +
     (inFeature ? 1.5 : 0) +
     byAction +
@@ -124,9 +100,8 @@ export function ties(scene: Scene, { entry, since, words, stack }: Suspect): num
     // Code in the page itself is about this page, and a shared script about all.
     (entry.request && stack?.some(({ url }) => url === scene.page?.url) ? 0.3 : 0) +
     (entry.t < (visit?.t ?? 0) ? -1 : 0) +
-    (options.pass ? (inPass ? -6 : 1.5) : 0) +
-    (healthyElsewhere(scene).some((trace) => signaturesIn(trace).has(signature)) ? -2.5 : 0)
-  )
+    (options.pass ? (inPass ? -6 : 1.5) : 0)
+  return points - 2.5 * timesHarmless(scene, entry)
 }
 
 const screenWords = once((scene) =>
