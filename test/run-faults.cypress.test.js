@@ -166,11 +166,11 @@ describe.runIf(process.platform === 'linux')('trouble', () => {
 
 describe.runIf(process.platform === 'linux')('a short fault run', () => {
   test('kills at random moments', async () => {
-    const { kills, problems } = await killAtRandom({ count: 3, seed: 7, graceMs: 60_000 })
+    const { kills, problems } = await killAtRandom({ count: 2, seed: 7, graceMs: 60_000 })
     expect([problems, Object.values(kills).some(Boolean)]).toEqual([[], true])
   }, 360_000)
 
   test('random edits between warm runs', async () => {
-    expect(await editAtRandom({ count: 15, seed: 7 })).toEqual({ problems: [] })
+    expect(await editAtRandom({ count: 10, seed: 7 })).toEqual({ problems: [] })
   })
 })

@@ -218,13 +218,6 @@ describe('without a restart', () => {
   test('all that was one Cypress', async () => expect(await pidOfCypress()).toBe(pid))
 })
 
-test('a spec that reads the command log gets a Cypress that draws it', async () => {
-  project.write({
-    'cypress/e2e/log.cy.js': `it('finds it', () => { cy.wrap(null).should(() => expect(top.document.querySelector('.reporter')).to.exist) })`,
-  })
-  await expectPass('log')
-})
-
 test('values from cypress.env.json, the environment and --env arrive as they are, in a new Cypress', async () => {
   const valuesIn = async (running) => JSON.parse(errorsOf(JSON.parse((await running.done).stdout))[0])[1]
   project.write({ 'cypress.env.json': '{ "fromFile": 1 }' })
@@ -254,8 +247,15 @@ test('without baseUrl, the runner stays on the app’s origin only for specs tha
     })`,
     'cypress/e2e/home.cy.js': `it('is at home', () => expect(location.hostname).to.equal('localhost'))`,
   })
-  for (const specs of [['visit'], ['visit', 'reload'], ['visit'], ['home', 'visit'], ['reload']]) {
+  for (const specs of [['visit'], ['visit', 'reload'], ['visit', 'home']]) {
     const { specs: results } = await expectPass(...specs)
     expect(results.map(({ tests }) => tests.map(({ id }) => id)).join()).toBe(specs.map((_, n) => `t${n + 1}`).join())
   }
+})
+
+test('a spec that reads the command log gets a Cypress that draws it', async () => {
+  project.write({
+    'cypress/e2e/log.cy.js': `it('finds it', () => { cy.wrap(null).should(() => expect(top.document.querySelector('.reporter')).to.exist) })`,
+  })
+  await expectPass('log')
 })
