@@ -20,7 +20,7 @@ const EXPECTED = [
   [0, /^PASSED 1/],
   [0, /Unknown coupon/],
   [0, /1 spec/],
-  [0, /1 page/],
+  [0, /^OK 0 faults · 4 controls/],
   [0, /stopped/i],
 ]
 
