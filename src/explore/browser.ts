@@ -33,6 +33,8 @@ export class Browser {
   selectors = new Map<string, string>()
 
   #isAhead = false
+  /** What has changed by itself, by path: a page that has just loaded has not shown it yet. */
+  readonly #restless = new Map<string, string[]>()
 
   private constructor(
     readonly options: BrowserOptions,
@@ -102,7 +104,11 @@ export class Browser {
 
   async look(): Promise<View | undefined> {
     const view = (await this.scout('look')) ?? (await this.scout('look'))
-    return view && /^https?:/.test(view.url) ? view : undefined
+    if (!view || !/^https?:/.test(view.url)) return undefined
+    const { pathname } = new URL(view.url)
+    const restless = [...new Set([...(this.#restless.get(pathname) ?? []), ...view.restless])]
+    this.#restless.set(pathname, restless)
+    return { ...view, restless }
   }
 
   /** Closes the tabs that the app opened, and gives their URLs. */
