@@ -1,8 +1,7 @@
+import { UNSEEN_FEATURES } from '../../platform/browser-features.ts'
 import type { Outcome } from '../config-process/protocol.ts'
 
 const DISABLE = '--disable-features='
-/** The address bar's popups are web pages, which Chromium loads and keeps up to date even when it has no window. */
-const UNSEEN = 'WebUIOmniboxPopup,WebUIOmniboxAimPopup'
 
 /** Adds to what the project's `before:browser:launch` gave, so that a headless Chromium does no work that nobody sees. */
 export function leanBrowser([browser, given]: unknown[], outcome: Outcome): Outcome {
@@ -11,5 +10,10 @@ export function leanBrowser([browser, given]: unknown[], outcome: Outcome): Outc
   if (outcome.error || family !== 'chromium' || name === 'electron' || !isHeadless || !options.args) return outcome
   // Only the last such flag counts.
   const disabled = options.args.findLast((arg) => arg.startsWith(DISABLE))
-  return { value: { ...options, args: [...options.args, disabled ? `${disabled},${UNSEEN}` : DISABLE + UNSEEN] } }
+  return {
+    value: {
+      ...options,
+      args: [...options.args, disabled ? `${disabled},${UNSEEN_FEATURES}` : DISABLE + UNSEEN_FEATURES],
+    },
+  }
 }

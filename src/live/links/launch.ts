@@ -3,6 +3,7 @@ import { rm } from 'node:fs/promises'
 import { basename, join } from 'node:path'
 import type { Protocol } from 'devtools-protocol'
 import { optional, within, type CdpSession } from '../../cdp/session.ts'
+import { UNSEEN_FEATURES } from '../../platform/browser-features.ts'
 import { readSettings } from '../../platform/settings.ts'
 import { privateDir } from '../../platform/user-dirs.ts'
 import type { WayIn } from '../../steps/driver.ts'
@@ -12,17 +13,14 @@ import type { Link } from './link.ts'
 
 const ABANDONED_MS = 24 * 3600 * 1000
 
-/**
- * No traffic or prompts of the browser's own, and no slowing of a window that is not in front.
- * The address bar's popups are web pages, which would be updated at each load, also when headless.
- */
+/** No traffic or prompts of the browser's own, and no slowing of a window that is not in front. */
 const FLAGS = `--remote-debugging-pipe --no-first-run --no-default-browser-check --disable-background-networking
   --disable-component-update --disable-sync --disable-default-apps --disable-breakpad --disable-search-engine-choice-screen
   --disable-component-extensions-with-background-pages --disable-background-timer-throttling --disable-renderer-backgrounding
   --disable-backgrounding-occluded-windows --disable-ipc-flooding-protection --disable-hang-monitor --disable-popup-blocking
   --disable-back-forward-cache --disable-dev-shm-usage --disable-field-trial-config --password-store=basic --use-mock-keychain
   --allow-insecure-localhost --mute-audio --window-size=1280,860
-  --disable-features=Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,HttpsUpgrades,PaintHolding,PasswordLeakDetection,DeferRendererTasksAfterInput,WebUIOmniboxPopup,WebUIOmniboxAimPopup`.split(
+  --disable-features=Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,HttpsUpgrades,PaintHolding,PasswordLeakDetection,DeferRendererTasksAfterInput,${UNSEEN_FEATURES}`.split(
   /\s+/,
 )
 
