@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto'
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { gzipSync } from 'node:zlib'
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 import { unzipSync, zipSync } from 'fflate'
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest'
 import { importArchives } from '../src/store/archive/import.ts'
@@ -109,7 +109,7 @@ describe('an archive that is not sound', () => {
     ['a CI artifact around it', (files) => (files['run.zip'] = original), /unzip it/],
   ])('is refused whole for %s', (_, change, reason) => expect(refusal(forged(change))).toMatch(reason))
 
-  test('is refused when cut short, or when a byte of its contents changes', () => {
+  test('is refused when cut short, or when a byte of its contents changes', async () => {
     const contents = (bytes) => Object.entries(unzipSync(bytes))
     const places = fc.nat(original.length - 1)
     const property = fc.property(places, fc.integer({ min: 1, max: 255 }), (place, bits) => {
@@ -118,10 +118,10 @@ describe('an archive that is not sound', () => {
       if (!refusal(changed)) expect(contents(changed)).toEqual(contents(original))
       if (place < original.length - 22) expect(refusal(original.subarray(0, place))).toBeTruthy()
     })
-    fc.assert(property, { seed: 3, numRuns: 150 })
+    await fc.assert(property, { seed: 3, numRuns: 150 })
   })
 
-  test('never gives an unexpected error, whatever a field of its record holds', () => {
+  test('never gives an unexpected error, whatever a field of its record holds', async () => {
     const holders = (run) => [run, run.specs[0], run.specs[0].tests[0], firstAttempt(run)]
     const property = fc.property(fc.nat(3), fc.nat(), fc.jsonValue(), (depth, field, value) => {
       const bytes = forged((_, run) => {
@@ -131,7 +131,7 @@ describe('an archive that is not sound', () => {
       })
       refusal(bytes)
     })
-    fc.assert(property, { seed: 3, numRuns: 150 })
+    await fc.assert(property, { seed: 3, numRuns: 150 })
   })
 })
 
@@ -169,7 +169,7 @@ describe('shards', () => {
     )
   })
 
-  test('take each spec once, whatever order a machine lists them in', () => {
+  test('take each spec once, whatever order a machine lists them in', async () => {
     const timed = fc.dictionary(fc.stringMatching(/^[a-zA-Z]{1,6}$/), fc.option(fc.nat(5000)))
     const property = fc.property(timed, fc.integer({ min: 1, max: 7 }), (times, total) => {
       const specs = Object.keys(times)
@@ -179,12 +179,12 @@ describe('shards', () => {
       )
       expect(shards.flat().sort()).toEqual(specs.toSorted())
     })
-    fc.assert(property, { seed: 3 })
+    await fc.assert(property, { seed: 3 })
     expect(() => shardOf([], 0, 2)).toThrow(/from 1 to N/)
   })
 
-  test('of 1,000 specs are within 5% of even', () => {
-    const draws = fc.sample(fc.noBias(fc.nat(1000)), { seed: 3, numRuns: 1000 })
+  test('of 1,000 specs are within 5% of even', async () => {
+    const draws = await fc.sample(fc.noBias(fc.nat(1000)), { seed: 3, numRuns: 1000 })
     const timings = new Map(draws.map((draw, i) => [`${i}.cy.js`, 500 * Math.exp(draw / 160)]))
     const sum = (specs) => specs.reduce((ms, spec) => ms + timings.get(spec), 0)
     const specs = [...timings.keys()]

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { gzipSync } from 'node:zlib'
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import { Host } from '../src/tools/host.ts'
 import { execute } from '../src/tools/pipeline.ts'
@@ -65,7 +65,7 @@ const pathsIn = (value, path = []) => [
 test('whatever a field of an event holds, each reader answers or says that the trace is damaged', async () => {
   const paths = pathsIn(events).filter((path) => path.length > 1)
   const odd = fc.constantFrom(undefined, null, -1, 1e300, 0.5, '', 'x', true, [], [null], [[]], {})
-  const property = fc.asyncProperty(fc.constantFrom(...paths), odd, async (path, value) => {
+  const property = fc.property(fc.constantFrom(...paths), odd, async (path, value) => {
     const changed = structuredClone(events)
     path.slice(0, -1).reduce((holder, key) => holder[key], changed)[path.at(-1)] = value
     writeFileSync(file, gzipSync(changed.map((event) => `${JSON.stringify(event)}\n`).join('')))

@@ -1,4 +1,4 @@
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import { toHtml } from '../src/trace/dom/html.ts'
 import { piercing, scriptedCss, walk } from '../src/trace/dom/node.ts'
@@ -126,7 +126,7 @@ test.each([
   await page.addInitScript(`if (window === top) ${await recorderScript()}`)
   const edit = fc.tuple(fc.integer({ min: 0, max: 29 }), fc.nat(999), fc.nat(999), fc.nat(999))
   const steps = fc.array(fc.array(edit, { maxLength: 12, size: 'max' }), { minLength: 10, maxLength: 10 })
-  const property = fc.asyncProperty(steps, async (plan) => {
+  const property = fc.property(steps, async (plan) => {
     await page.goto(site.url + path)
     const events = []
     const lives = []

@@ -1,5 +1,5 @@
 import { runInNewContext } from 'node:vm'
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
 import { js, print, Remark } from '../src/explore/spec/code.ts'
 import { urlPattern } from '../src/explore/spec/network.ts'
@@ -13,8 +13,8 @@ const styles = fc.record({ quote: fc.constantFrom("'", '"'), semicolons: fc.bool
 const check = (...args) => fc.assert(fc.property(...args), { seed: 7, numRuns: 500 })
 
 describe('text in generated code', () => {
-  it('stays text, on one line, as a string, a key or a comment', () => {
-    check(hostile, styles, (text, style) => {
+  it('stays text, on one line, as a string, a key or a comment', async () => {
+    await check(hostile, styles, (text, style) => {
       const code = print(js`// ${new Remark(text)}\nkeep(${text}, ${{ [text]: [text] }});`, style)
       const calls = []
       runInNewContext(code, { keep: (first, object) => calls.push([first, JSON.stringify(object)]) })
@@ -23,8 +23,8 @@ describe('text in generated code', () => {
     })
   })
 
-  it('stays text in a pattern that leaves out an id', () => {
-    check(hostile, hostile, styles, (before, after, style) => {
+  it('stays text in a pattern that leaves out an id', async () => {
+    await check(hostile, hostile, styles, (before, after, style) => {
       const code = print(steadyText(`${before} Order 48211 ${after}`, []), style)
       const pattern = runInNewContext(code)
       expect(pattern.test(`${before} Order 90007 ${after}`)).toBe(true)
@@ -33,8 +33,8 @@ describe('text in generated code', () => {
     })
   })
 
-  it('refers to a secret, and gives the same text back', () => {
-    check(hostile, hostile, hostile, styles, (before, rest, after, style) => {
+  it('refers to a secret, and gives the same text back', async () => {
+    await check(hostile, hostile, hostile, styles, (before, rest, after, style) => {
       const secret = `hunter${rest}`
       const code = print(referring(before + secret + after, { env: { CYPRESS_PIN: secret } }), style)
       expect(code).not.toContain('hunter')

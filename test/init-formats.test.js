@@ -1,4 +1,4 @@
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { json } from '../src/tools/project/init/json.ts'
 import { register } from '../src/tools/project/init/register.ts'
@@ -22,7 +22,7 @@ function roundTrip(text, format, key) {
   return register(added.text, format, key, second).text.replace(/^\ufeff/, '')
 }
 
-test('any JSON settings gain the entry and lose nothing', () => {
+test('any JSON settings gain the entry and lose nothing', async () => {
   const object = fc.dictionary(fc.stringMatching(/^[a-z {}/]{1,6}$/), fc.jsonValue({ maxDepth: 2 }), { maxKeys: 3 })
   const layout = [fc.constantFrom('', '  ', '    ', '\t'), fc.constantFrom('\n', '\r\n'), fc.constantFrom('', '\ufeff')]
   const property = fc.property(
@@ -36,7 +36,7 @@ test('any JSON settings gain the entry and lose nothing', () => {
       expect(after).toEqual({ ...before, mcpServers: { ...before.mcpServers, cyscope: second } })
     },
   )
-  fc.assert(property, { seed: 1, numRuns: 200 })
+  await fc.assert(property, { seed: 1, numRuns: 200 })
 })
 
 test.each([

@@ -1,4 +1,4 @@
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 import { SaxesParser } from 'saxes'
 import { afterAll, expect, test } from 'vitest'
 import { createProject } from './support/project.js'
@@ -47,7 +47,7 @@ test('the XML is valid whatever titles and messages hold', async () => {
   const titles = [
     kept,
     '\0\x1b[31mred\ud800\uffff',
-    ...fc.sample(fc.string({ unit: 'binary' }), { seed: 5, numRuns: 100 }),
+    ...(await fc.sample(fc.string({ unit: 'binary' }), { seed: 5, numRuns: 100 })),
   ]
   storeRun(project.dir, { 'a&b.cy.js': Object.fromEntries(titles.map((title) => [`t${title}`, 'failed'])) })
   const names = (await exported()).filter(({ tag }) => tag === 'testcase').map(({ name }) => name)

@@ -1,4 +1,4 @@
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { Redactor } from '../src/trace/redactor.ts'
 
@@ -31,33 +31,33 @@ const secrets = fc
   .map((middle) => `Q7${middle}z9Z`)
 
 describe('a known value', () => {
-  test('is hidden in any encoding, and in any two on top of each other', () => {
+  test('is hidden in any encoding, and in any two on top of each other', async () => {
     const encodings = fc.constantFrom(...Object.keys(ENCODINGS))
     const property = fc.property(secrets, encodings, encodings, (secret, inner, outer) => {
       const encoded = ENCODINGS[outer](ENCODINGS[inner](secret))
       expect(knowing(secret).text(`a&amp;b (${encoded}) c%20d`)).toBe('a&amp;b ([redacted]) c%20d')
     })
-    fc.assert(property, { ...SEEDED, numRuns: 1500 })
+    await fc.assert(property, { ...SEEDED, numRuns: 1500 })
   })
 
-  test('is hidden in base64 at any alignment', () => {
+  test('is hidden in base64 at any alignment', async () => {
     const kinds = fc.constantFrom('base64', 'base64url')
     const property = fc.property(secrets, fc.string(), fc.string(), kinds, (secret, before, after, kind) => {
       const left = knowing(secret).text(base64(before + secret + after, kind))
       expect(left).toContain('[redacted]')
       expect(left.length).toBeLessThanOrEqual(base64(before + after).length + '[redacted]'.length + 6)
     })
-    fc.assert(property, SEEDED)
+    await fc.assert(property, SEEDED)
   })
 
-  test('is hidden among many that start alike', () => {
+  test('is hidden among many that start alike', async () => {
     const values = fc.uniqueArray(fc.stringMatching(/^ses1[ab1]{6,12}$/), { minLength: 1, maxLength: 60 })
     const property = fc.property(values, (all) => {
       const redactor = new Redactor()
       for (const value of all) redactor.learn(value)
       expect(redactor.text(all.join(' '))).toBe(all.map(() => '[redacted]').join(' '))
     })
-    fc.assert(property, SEEDED)
+    await fc.assert(property, SEEDED)
   })
 
   test.each([
@@ -197,7 +197,7 @@ test('a text of many megabytes is redacted, also across the parts that it is rea
   expect(redactor.text(`${filler}token=${KEY} rest`).slice(filler.length)).toBe('token=[redacted] rest')
 })
 
-test('any data keeps its shape, and a second pass changes nothing', () => {
+test('any data keeps its shape, and a second pass changes nothing', async () => {
   const pieces = [
     'token',
     'password',
@@ -226,5 +226,5 @@ test('any data keeps its shape, and a second pass changes nothing', () => {
     expect(once.text).not.toContain(KEY)
     expect(redactor.data(once)).toEqual(once)
   })
-  fc.assert(property, SEEDED)
+  await fc.assert(property, SEEDED)
 })

@@ -1,4 +1,4 @@
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 import { encode } from 'gpt-tokenizer/encoding/o200k_base'
 import { afterEach, beforeEach, describe, expect, test } from 'vitest'
 import { differences, differencesIn } from '../src/diagnose/values.ts'
@@ -130,13 +130,13 @@ describe('differing paths', () => {
     expect(differences(['a', 'b', 'c'], ['b', 'c'])).toEqual([{ path: '[0]', expected: 'a' }])
   })
 
-  test('values differ somewhere exactly when they are unequal', () => {
+  test('values differ somewhere exactly when they are unequal', async () => {
     const value = fc.jsonValue({ maxDepth: 3 }).map((each) => JSON.parse(JSON.stringify(each)))
     const property = fc.property(value, value, fc.boolean(), (a, other, isCopy) => {
       const b = isCopy ? structuredClone(a) : other
       if (differences(a, b).length) expect(a).not.toEqual(b)
       else expect(a).toEqual(b)
     })
-    fc.assert(property, { seed: 4, numRuns: 500 })
+    await fc.assert(property, { seed: 4, numRuns: 500 })
   })
 })

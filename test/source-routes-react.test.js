@@ -1,4 +1,4 @@
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { scanRoutes } from '../src/source/scan.ts'
 import { scanned, sourceApp } from './support/source-app.js'
@@ -162,7 +162,7 @@ test('code that never ends, or grows without bound, costs only its own routes', 
   expect(scan.skipped.map(({ file }) => file).sort()).toEqual(['src/deep.jsx', 'src/loop.jsx'])
 })
 
-test('any tree of routes is read the same as objects, as elements and as descendant components', () => {
+test('any tree of routes is read the same as objects, as elements and as descendant components', async () => {
   const { tree } = fc.letrec((tie) => ({
     tree: fc.uniqueArray(
       fc.record({
@@ -184,7 +184,7 @@ test('any tree of routes is read the same as objects, as elements and as descend
     return `function ${name}() { return <Routes>${routes.join('')}</Routes> }\n${inner.join('')}`
   }
   const project = sourceApp({})
-  fc.assert(
+  await fc.assert(
     fc.property(tree, (list) => {
       for (const code of [
         `useRoutes(${JSON.stringify(list)})`,

@@ -1,4 +1,4 @@
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 import { expect, onTestFinished, test } from 'vitest'
 import { findSpecs, readSpecPatterns } from '../src/source/find-specs.ts'
 import { mayHaveTitle, pathAtLine, readSpecTree } from '../src/source/spec-tree.ts'
@@ -29,8 +29,8 @@ test.each([spec, `\ufeff${spec.replaceAll('\n', '\r\n')}`])('finds what holds a 
   expect(at(14)).toEqual([])
 })
 
-test('any title is read back and matches its own pattern', () => {
-  fc.assert(
+test('any title is read back and matches its own pattern', async () => {
+  await fc.assert(
     fc.property(fc.string({ unit: 'grapheme' }), (title) => {
       const text = `it(${JSON.stringify(title)}, () => {})`
       const [node] = readSpecTree(text, 'a.cy.js')

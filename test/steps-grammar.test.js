@@ -1,5 +1,5 @@
 import { runInNewContext } from 'node:vm'
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { UserError } from '../src/platform/errors.ts'
 import { formatStep } from '../src/steps/grammar/format.ts'
@@ -91,7 +91,7 @@ describe('steps', () => {
     expect(() => parseSteps(source)).toThrow(message)
   })
 
-  test('any text parses, or is refused with its place', () => {
+  test('any text parses, or is refused with its place', async () => {
     const step = fc.tuple(fc.constantFrom(...verbs.keys()), hostile, hostile).map((parts) => parts.join(' '))
     const property = fc.property(fc.array(step, { maxLength: 3 }), (steps) => {
       let parsed
@@ -103,21 +103,21 @@ describe('steps', () => {
       }
       expect(parseSteps(parsed.map(formatStep).join('\n'))).toEqual(parsed)
     })
-    fc.assert(property, RUNS)
+    await fc.assert(property, RUNS)
   })
 
-  test('a formatted step parses back to itself', () => {
+  test('a formatted step parses back to itself', async () => {
     const step = fc.oneof(
       fc.record({ verb: fc.constant('fill'), args: fc.tuple(hostile, hostile), flags: fc.record({ in: hostile }) }),
       fc.record({ verb: fc.constantFrom('eval', 'block'), args: fc.tuple(hostile) }),
     )
-    fc.assert(
+    await fc.assert(
       fc.property(step, (each) => void expect(parseSteps(formatStep(each))).toEqual([each])),
       RUNS,
     )
   })
 
-  test('a parameter is always one value, also in code', () => {
+  test('a parameter is always one value, also in code', async () => {
     const flow = 'fill x ${a}\nfill x \'<${a}>\'\neval [${a}, \'${a}\', "${a}", `${a}`]\nmock /x 200 [${a}, "${a}"]'
     const property = fc.property(hostile, (a) => {
       const [bare, quoted, code, mock, ...more] = words(flow, { params: { a } })
@@ -127,7 +127,7 @@ describe('steps', () => {
         ...Array(6).fill(a),
       ])
     })
-    fc.assert(property, RUNS)
+    await fc.assert(property, RUNS)
   })
 
   test.each(['(', '[a', '/', '/[', '/* ', '\\\\`', '`', '"a" ', '${', '\\', 'a:', '# ', '--'])(
@@ -157,13 +157,13 @@ describe('targets', () => {
     expect(parseLocator(target)).toEqual(locator)
   })
 
-  test('any text is some locator, and a test id cannot leave its string', () => {
+  test('any text is some locator, and a test id cannot leave its string', async () => {
     const property = fc.property(fc.constantFrom('', 'button:', 'css:', 'text:', '@e'), hostile, (prefix, text) => {
       const { ref, name, css } = parseLocator(prefix + text)
       expect(ref ?? name ?? css).toBeDefined()
       expect(parseLocator(`testid:${text}`).css).toMatch(/^(?:\[[\w-]+="(?:[^"\\\n\r]|\\[\da-f]+ )*"\],?)+$/)
     })
-    fc.assert(property, RUNS)
+    await fc.assert(property, RUNS)
   })
 })
 
@@ -180,10 +180,10 @@ describe('patterns', () => {
     expect(urlMatches(url, pattern)).toBe(expected)
   })
 
-  test('a wildcard agrees with a regular expression', () => {
+  test('a wildcard agrees with a regular expression', async () => {
     const text = (...units) => fc.string({ unit: fc.constantFrom(...units), maxLength: 6 })
     const agrees = (value, pattern) =>
       fitsWildcard(value, pattern) === new RegExp(`^${pattern.replaceAll('*', '.*')}$`).test(value)
-    fc.assert(fc.property(text('a', 'b'), text('a', 'b', '*'), agrees), RUNS)
+    await fc.assert(fc.property(text('a', 'b'), text('a', 'b', '*'), agrees), RUNS)
   })
 })

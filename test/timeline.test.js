@@ -1,4 +1,4 @@
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import { Store } from '../src/store/store.ts'
 import { timelineOf } from '../src/store/timeline/entries.ts'
@@ -189,10 +189,10 @@ test('gives an intercept to the request that it matched, not to an earlier one l
   expect(requests.map((each) => pendingAt(each, T + 1000))).toEqual([false, false, true])
 })
 
-test('does not depend on the order in which events were written', () => {
+test('does not depend on the order in which events were written', async () => {
   const distinct = cart.map((event, i) => ({ ...event, t: event.t + i / 1000 }))
   const shuffled = fc.shuffledSubarray(distinct, { minLength: distinct.length })
-  fc.assert(
+  await fc.assert(
     fc.property(shuffled, (events) => void expect(timelineOf(events)).toEqual(timelineOf(distinct))),
     { seed: 1, numRuns: 30 },
   )

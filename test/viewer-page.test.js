@@ -1,6 +1,6 @@
 // How a stored page is drawn: as it was, and without running or loading anything.
 import { pathToFileURL } from 'node:url'
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 import { PNG } from 'pngjs'
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
 import { launchBrowser, recordPage } from './support/browser.js'
@@ -150,12 +150,14 @@ test('a stored page runs no script and opens no connection', async () => {
 
 test('after any edits, every step is drawn as it was, in any order', async () => {
   const edit = fc.tuple(fc.constantFrom('add', 'move', 'remove', 'text', 'attribute'), fc.nat(99), fc.nat(99))
-  const [steps, order] = fc.sample(
-    fc.tuple(
-      fc.array(fc.array(edit, { minLength: 3, maxLength: 12 }), { minLength: 20, maxLength: 20 }),
-      fc.array(fc.nat(19), { minLength: 15, maxLength: 15 }),
-    ),
-    { seed: 8, numRuns: 1 },
+  const [steps, order] = (
+    await fc.sample(
+      fc.tuple(
+        fc.array(fc.array(edit, { minLength: 3, maxLength: 12 }), { minLength: 20, maxLength: 20 }),
+        fc.array(fc.nat(19), { minLength: 15, maxLength: 15 }),
+      ),
+      { seed: 8, numRuns: 1 },
+    )
   )[0]
   const recording = await recordPage(browser, `${server.url}/empty`)
   const expected = []

@@ -25,7 +25,7 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-node@v5
         with:
-          node-version: 24
+          node-version: 26
       - run: npm ci --ignore-scripts
       - run: node scripts/stamp-release.mjs "$GITHUB_REPOSITORY" "$GITHUB_REF_NAME"
       - run: npm publish --provenance --access public

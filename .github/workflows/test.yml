@@ -15,9 +15,6 @@ jobs:
       fail-fast: false
       matrix:
         os: [ubuntu-latest, macos-latest, windows-latest]
-        node: [24]
-        include:
-          - { os: ubuntu-latest, node: '20.19' }
     runs-on: ${{ matrix.os }}
     timeout-minutes: 60
     env:
@@ -29,7 +26,7 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-node@v5
         with:
-          node-version: ${{ matrix.node }}
+          node-version: 26
           cache: npm
       - uses: actions/cache@v4
         with:

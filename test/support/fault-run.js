@@ -4,7 +4,7 @@ import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { isDeepStrictEqual } from 'node:util'
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 import { createProject } from './project.js'
 import { configFor, countsOf, processesWith } from './runs.js'
 import { serve } from './server.js'
@@ -67,7 +67,7 @@ export function killAtRandom({ count, seed, graceMs = 5000, log = () => {} }) {
     const kills = Object.fromEntries(Object.keys(VICTIMS).map((name) => [name, 0]))
     const problems = []
     await project.cli('run', 'pass')
-    for (const { victim, phase, percent } of fc.sample(round, { seed, numRuns: count, unbiased: true })) {
+    for (const { victim, phase, percent } of await fc.sample(fc.noBias(round), { seed, numRuns: count })) {
       const expectThat = (isSo, what) => isSo || problems.push(`${victim} at ${percent}% of ${phase}: ${what}`)
       if (phase === 'boot') await project.cli('stop')
       reached = false
@@ -150,7 +150,7 @@ export function editAtRandom({ count, seed, log = () => {} }) {
   return inProject(files, routes, async (project) => {
     read = project.read
     const problems = []
-    for (const [index, { edits, broken }] of fc.sample(round, { seed, numRuns: count, unbiased: true }).entries()) {
+    for (const [index, { edits, broken }] of (await fc.sample(fc.noBias(round), { seed, numRuns: count })).entries()) {
       for (const [name, n] of edits) project.write(SOURCES[name]((digits[name] = n)))
       if (broken) project.write(SOURCES[broken](')'))
       const { mode, specs: [spec] = [], error: refusal } = await project.json('run')

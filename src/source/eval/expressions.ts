@@ -48,8 +48,11 @@ function objectFrom(node: t.ObjectExpression, scope: Scope): Obj {
   return object
 }
 
+const moduleNamed = (names: Value, { machine, file }: Scope) =>
+  either(flatten(machine, names).map((name) => machine.importFrom(file, textOf(name), '*', '')))
+
 function callFrom(node: Call, scope: Scope): Value {
-  const { machine, file } = scope
+  const { machine } = scope
   let callee = unwrap(node.callee)
   // Compilers write `(0, library.fn)()`.
   if (callee.type === 'SequenceExpression') callee = callee.expressions.at(-1)!
@@ -62,9 +65,7 @@ function callFrom(node: Call, scope: Scope): Value {
     return either(possible(machine, object).map((self) => callMethod(machine, self, key, args, scope.at(node))))
   }
   const args = listOf(node.arguments, scope)
-  if (callee.type === 'Import' || (callee.type === 'Identifier' && callee.name === 'require')) {
-    return either(flatten(machine, args[0]).map((name) => machine.importFrom(file, textOf(name), '*', '')))
-  }
+  if (callee.type === 'Identifier' && callee.name === 'require') return moduleNamed(args[0], scope)
   const self = callee.type === 'Super' ? scope.lookup('this') : undefined
   return machine.call(machine.evaluate(callee, scope), args, self, scope.at(node))
 }
@@ -117,6 +118,8 @@ export function evaluateExpression(expression: t.Node, scope: Scope): Value {
     case 'CallExpression':
     case 'OptionalCallExpression':
       return callFrom(node, scope)
+    case 'ImportExpression':
+      return moduleNamed(of(node.source), scope)
     case 'NewExpression':
       return machine.construct(of(node.callee), listOf(node.arguments, scope), scope.at(node))
     case 'AwaitExpression':

@@ -84,7 +84,7 @@ function run(node: t.Node, scope: Scope): Jump {
       return void scope.vars.set(node.id?.name ?? '', closure(node, scope))
     case 'TSEnumDeclaration': {
       const members = scope.child()
-      node.members.forEach(({ id, initializer }, i) => {
+      node.body.members.forEach(({ id, initializer }, i) => {
         members.vars.set(
           id.type === 'Identifier' ? id.name : id.value,
           initializer ? machine.evaluate(initializer, members) : i,

@@ -7,6 +7,14 @@ import { apiCallOf, validationOf, type ApiCall } from './code-facts.ts'
 import { controlsIn, type Control, type Form } from './controls.ts'
 import { scriptOf, tagsInJsx, tagsInMarkup, type Tag } from './markup.ts'
 
+/** The argument of an `import()` or a `require()`. */
+function loadedBy(node: t.Node): t.Node | undefined {
+  if (node.type === 'ImportExpression') return node.source
+  return isCall(node) && node.callee.type === 'Identifier' && node.callee.name === 'require'
+    ? node.arguments[0]
+    : undefined
+}
+
 /** An export of another file. `*` is all of them. */
 export interface Link {
   from: string
@@ -87,13 +95,11 @@ function readStatement(statement: t.Node, file: string): Unit {
     }
     const validation = validationOf(node)
     if (validation) facts.validations.push(validation)
-    if (isCall(node)) {
-      const isImport =
-        node.callee.type === 'Import' || (node.callee.type === 'Identifier' && node.callee.name === 'require')
-      const from = isImport && literalOf(node.arguments[0])
+    const from = literalOf(loadedBy(node))
+    if (from) facts.links.push({ from, name: '*' })
+    else if (isCall(node)) {
       const call = apiCallOf(node, file)
-      if (from) facts.links.push({ from, name: '*' })
-      else if (call) facts.calls.push({ call, method: methodAround(above) })
+      if (call) facts.calls.push({ call, method: methodAround(above) })
     } else if (node.type === 'ObjectProperty' && /^template(?:Url)?$/.test(keyOf(node) ?? '')) {
       const text = literalOf(node.value) ?? ''
       if (keyOf(node) === 'template') inline = inline.concat(tagsInMarkup(text, file, lineOf(node.value)))

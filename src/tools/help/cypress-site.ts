@@ -59,10 +59,7 @@ const indexes = new Map<string, Entry[]>()
 export async function readSite(topic: string, { env, signal }: Context): Promise<SiteAnswer> {
   const site = (env.CYSCOPE_DOCS_URL || SITE).replace(/\/$/, '')
   if (site.toLowerCase() === 'off') return { state: 'off' }
-  // A timer of our own: Node 20 may collect an `AbortSignal.timeout` that only `AbortSignal.any` refers to.
-  const timeout = new AbortController()
-  const timer = setTimeout(() => timeout.abort(), TIMEOUT_MS)
-  const limited = AbortSignal.any([signal, timeout.signal])
+  const limited = AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)])
   try {
     if (!indexes.get(site)?.length) indexes.set(site, parseIndex(await download(`${site}/llms.txt`, limited)))
     const [best, ...others] = rank(indexes.get(site)!, topic)
@@ -72,7 +69,5 @@ export async function readSite(topic: string, { env, signal }: Context): Promise
     return { state: 'found', url, text, related: others.slice(0, 5).map(({ route }) => route) }
   } catch {
     return { state: 'unreachable' }
-  } finally {
-    clearTimeout(timer)
   }
 }
