@@ -266,3 +266,22 @@ test('routes that pass through plugins, and a path kept in app.locals', () => {
   })
   expect(scan.patterns).toBe('/enter /deck')
 })
+
+test("TypeScript's own namespaces, imports and newer syntax are read", () => {
+  const scan = scanned({
+    'src/old.ts': `export = { path: '/old' }`,
+    'src/data.json': '{ "path": "/data" }',
+    'src/store.ts': `export @observed class Store { accessor open = false; static path = '/store' }`,
+    'src/paths.ts': `export import old = require('./old')
+      export namespace Paths.Shop { export const cart = '/cart' }
+      export namespace Paths.Admin { export const users = '/users' }`,
+    'src/main.ts': `import { createRouter } from 'vue-router'
+      import data from './data.json' assert { type: 'json' }
+      import defer * as lazy from './store'
+      import { old, Paths } from './paths'
+      import Admin = Paths.Admin
+      const paths = [old.path, data.path, lazy.Store.path, Paths.Shop.cart, Admin.users]
+      createRouter({ routes: paths.map((path) => ({ path, component: Page })) })`,
+  })
+  expect(scan).toMatchObject({ patterns: '/cart /data /old /store /users', skipped: [], unresolved: [] })
+})

@@ -1,5 +1,6 @@
 import * as fc from 'fast-check'
 import { expect, onTestFinished, test } from 'vitest'
+import { CypressConfig } from '../src/source/cypress-config.ts'
 import { findSpecs, readSpecPatterns } from '../src/source/find-specs.ts'
 import { mayHaveTitle, pathAtLine, readSpecTree } from '../src/source/spec-tree.ts'
 import { createProject } from './support/project.js'
@@ -50,6 +51,7 @@ test('a spec is ruled out only when its titles are all known', () => {
     'sharedTests()',
     'import "./more"',
     'require("./more")',
+    'await import("./more")',
     'rows.forEach(declare)',
     'describe("x", shared)',
     'it(name, () => {})',
@@ -81,4 +83,22 @@ test('specs are found by the patterns of the config', async () => {
   expect(await findSpecs(project.dir, config.component)).toEqual(['src/x.cy.tsx'])
   expect(await findSpecs(project.dir, { specPattern: 'e2e/a' })).toEqual(['e2e/a/b.js'])
   expect(readSpecPatterns(project.dir, 'other.js')).toMatchObject({ types: ['e2e', 'component'], certain: false })
+})
+
+test('the config that the settings name gives the specs and the base URL', () => {
+  const project = createProject(
+    {
+      'cyscope.config.json': '{ "configFile": "ci.js" }',
+      'cypress.config.js': `module.exports = { e2e: { baseUrl: 'http://localhost:1' } }`,
+      'ci.js': `const baseUrl = process.env.APP_URL || 'http://localhost:2'
+        module.exports = { env: { baseUrl: 'http://localhost:3' }, e2e: { baseUrl, specPattern: 'ci/*.js' } }`,
+      'wrapped.js': `export default withReports({ e2e: { baseUrl: 'http://localhost:4' } })`,
+    },
+    { modules: null },
+  )
+  onTestFinished(project.dispose)
+  expect(readSpecPatterns(project.dir)).toMatchObject({ e2e: { specPattern: ['ci/*.js'] }, certain: true })
+  expect(new CypressConfig(project.dir).baseUrl({})).toBe('http://localhost:2')
+  expect(new CypressConfig(project.dir).baseUrl({ APP_URL: 'http://localhost:5' })).toBe('http://localhost:5')
+  expect(new CypressConfig(project.dir, 'wrapped.js').baseUrl({})).toBe('http://localhost:4')
 })

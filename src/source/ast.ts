@@ -8,19 +8,23 @@ export { isFunction, walk }
 
 export type Call = t.CallExpression | t.OptionalCallExpression
 export type Member = t.MemberExpression | t.OptionalMemberExpression
-export type Func = t.Function
 
 /** Loads a library when it is first needed, without making the caller asynchronous. */
 export const load = createRequire(import.meta.url)
 
 export const MAX_SOURCE_BYTES = 2_000_000
 
+/** Syntax that compilers take today, and that the parser counts as proposals. */
+const PROPOSALS: ParserPlugin[] = ['decoratorAutoAccessors', 'deferredImportEvaluation']
+
 /** Each way to read a file of that name, likeliest first. */
 function dialects(file: string): ParserPlugin[][] {
-  const typescript: ParserPlugin[] = ['typescript', 'decorators-legacy']
-  if (/\.[cm]?ts$/i.test(file)) return [typescript, [...typescript, 'jsx']]
-  if (/\.[cm]?jsx?$/i.test(file)) return [['jsx', 'flow', 'decorators-legacy', 'exportDefaultFrom'], typescript]
-  return [[...typescript, 'jsx'], typescript]
+  const [ts, tsx, js]: ParserPlugin[][] = [['typescript'], ['typescript', 'jsx'], ['jsx', 'flow', 'exportDefaultFrom']]
+  const languages = /\.[cm]?ts$/i.test(file) ? [ts, tsx] : /\.[cm]?jsx?$/i.test(file) ? [js, ts] : [tsx, ts]
+  // Only the standard's decorators may stand after `export`.
+  return (['decorators-legacy', 'decorators'] as const).flatMap((decorators) =>
+    languages.map((language) => [...language!, decorators, ...PROPOSALS]),
+  )
 }
 
 /** Throws a `UserError` that names the file when the text is not JavaScript or TypeScript. */
@@ -59,6 +63,9 @@ export const isCall = (node?: t.Node | null): node is Call =>
 export const isMember = (node?: t.Node | null): node is Member =>
   node?.type === 'MemberExpression' || node?.type === 'OptionalMemberExpression'
 
+export const isClass = (node: t.Node): node is t.Class =>
+  node.type === 'ClassDeclaration' || node.type === 'ClassExpression'
+
 export const lineOf = (node: t.Node) => node.loc!.start.line
 
 /** The name after the dot, or the key of a property, when it is written out. */
@@ -85,10 +92,31 @@ export function piecesOf(expression: t.Node): (string | undefined)[] {
   return node.quasis.flatMap(({ value }, i) => [...(i ? piecesOf(node.expressions[i - 1]!) : []), value.cooked ?? ''])
 }
 
+/** The text of a string expression, with `…` for each computed piece. */
+export const sketchOf = (node: t.Node) =>
+  piecesOf(node)
+    .map((piece) => piece ?? '…')
+    .join('')
+
 /** The text of a string expression that has no computed piece. */
 export function literalOf(node?: t.Node | null): string | undefined {
   const pieces = node ? piecesOf(node) : [undefined]
   return pieces.includes(undefined) ? undefined : pieces.join('')
 }
 
+export function propertyOf(node: t.Node | null | undefined, name: string): t.Node | undefined {
+  if (node?.type !== 'ObjectExpression') return
+  return node.properties.find(
+    (each): each is t.ObjectProperty => each.type === 'ObjectProperty' && keyOf(each) === name,
+  )?.value
+}
+
+type JsxName = t.JSXOpeningElement['name']
+
+export function jsxNames(name: JsxName): string[] {
+  if (name.type === 'JSXMemberExpression') return [...jsxNames(name.object), name.property.name]
+  return [name.type === 'JSXIdentifier' ? name.name : `${name.namespace.name}:${name.name.name}`]
+}
+
+/** Unlike `RegExp.escape`, it leaves letters and spaces as they are, for patterns that people read. */
 export const escapeRegExp = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')

@@ -117,7 +117,7 @@ function hidesTests(program: t.Program): boolean {
     }
     if (isCall(node)) hides ||= !isPlain(node, parent)
     else if (node.type === 'ImportDeclaration') hides ||= node.specifiers.length === 0
-    else if (node.type === 'ExportAllDeclaration' || node.type === 'TaggedTemplateExpression') hides = true
+    else if (/^(?:ExportAllDeclaration|ImportExpression|TaggedTemplateExpression)$/.test(node.type)) hides = true
     else if (node.type === 'Identifier' && KINDS.has(node.name)) {
       hides ||= !isCall(parent) && !isMember(parent) && parent?.type !== 'ObjectProperty'
     }

@@ -1,11 +1,9 @@
 import type * as t from '@babel/types'
+import { isClass } from '../ast.ts'
 import { closure } from './expressions.ts'
 import { keyIn } from './patterns.ts'
 import { runFunction } from './statements.ts'
 import { Fn, Unknown, type Obj, type Value } from './values.ts'
-
-export const isClass = (node: t.Node): node is t.Class =>
-  node.type === 'ClassDeclaration' || node.type === 'ClassExpression'
 
 function baseOf({ site: { node }, scope }: Fn): Value {
   return isClass(node) && node.superClass

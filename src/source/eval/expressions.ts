@@ -1,5 +1,5 @@
 import type * as t from '@babel/types'
-import { isMember, unwrap, type Call } from '../ast.ts'
+import { isClass, isMember, unwrap, type Call } from '../ast.ts'
 import { callMethod } from './methods.ts'
 import { evaluateJsx } from './jsx.ts'
 import { assignment, binary, logical, unary } from './operators.ts'
@@ -9,7 +9,7 @@ import { either, flatten, Fn, Obj, possible, Ref, textOf, truthOf, Unknown, type
 export function closure(node: Fn['site']['node'], scope: Scope, name = ''): Fn {
   const fn = scope.machine.made(new Fn({ file: scope.file, node }, scope))
   fn.name = ('id' in node && node.id?.name) || name
-  if (node.type !== 'ClassDeclaration' && node.type !== 'ClassExpression') return fn
+  if (!isClass(node)) return fn
   const inside = scope.child()
   inside.vars.set('this', fn).set(fn.name, fn)
   fn.decorators = (node.decorators ?? []).map(({ expression }) => scope.machine.evaluate(expression, scope))
@@ -120,6 +120,10 @@ export function evaluateExpression(expression: t.Node, scope: Scope): Value {
       return callFrom(node, scope)
     case 'ImportExpression':
       return moduleNamed(of(node.source), scope)
+    case 'TSExternalModuleReference':
+      return moduleNamed(node.expression.value, scope)
+    case 'TSQualifiedName':
+      return machine.get(of(node.left), node.right.name)
     case 'NewExpression':
       return machine.construct(of(node.callee), listOf(node.arguments, scope), scope.at(node))
     case 'AwaitExpression':

@@ -1,13 +1,7 @@
 import type * as t from '@babel/types'
+import { jsxNames } from '../ast.ts'
 import { spreadInto } from './patterns.ts'
 import { either, Element, Unknown, type Scope, type Value } from './values.ts'
-
-type JsxName = t.JSXOpeningElement['name']
-
-export function jsxNames(name: JsxName): string[] {
-  if (name.type === 'JSXMemberExpression') return [...jsxNames(name.object), name.property.name]
-  return [name.type === 'JSXIdentifier' ? name.name : `${name.namespace.name}:${name.name.name}`]
-}
 
 export function evaluateJsx(node: t.JSXElement | t.JSXFragment | t.JSXExpressionContainer, scope: Scope): Value {
   const { machine } = scope

@@ -1,5 +1,5 @@
 import { posix } from 'node:path'
-import { isClass } from './classes.ts'
+import { isClass } from '../ast.ts'
 import { contextKeys, FILE_MODELS } from './files.ts'
 import { KeyedList } from './maps.ts'
 import { callMethod } from './methods.ts'

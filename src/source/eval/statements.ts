@@ -1,4 +1,5 @@
 import type * as t from '@babel/types'
+import { declarationIn, nameIn } from '../declarations.ts'
 import { closure } from './expressions.ts'
 import { bind, isFlag, itemsOf } from './patterns.ts'
 import { Fn, isPrimitive, Obj, objectOf, truthOf, Unknown, type Scope, type Value } from './values.ts'
@@ -7,9 +8,6 @@ import { Fn, isPrimitive, Obj, objectOf, truthOf, Unknown, type Scope, type Valu
 type Jump = 'return' | 'break' | 'continue' | undefined
 
 const MAX_ROUNDS = 1000
-
-export const declarationIn = (node: t.Node) =>
-  (node.type === 'ExportNamedDeclaration' || node.type === 'ExportDefaultDeclaration' ? node.declaration : node) ?? node
 
 export function runBlock(body: t.Node[], scope: Scope): Jump {
   for (const node of body.map(declarationIn)) {
@@ -64,6 +62,16 @@ function runLoop(node: t.ForStatement | t.WhileStatement, scope: Scope): Jump {
   }
 }
 
+/** The object behind `namespace A.B`. Several declarations may add to one. */
+function namespaceNamed(id: t.TSEntityName, scope: Scope): Obj {
+  const [members, name] =
+    id.type === 'TSQualifiedName'
+      ? [namespaceNamed(id.left, scope).props, id.right.name]
+      : [scope.vars, (id as t.Identifier).name]
+  if (!(members.get(name) instanceof Obj)) members.set(name, new Obj())
+  return members.get(name) as Obj
+}
+
 function run(node: t.Node, scope: Scope): Jump {
   const { machine } = scope
   const of = (part: t.Node) => machine.evaluate(part, scope)
@@ -84,20 +92,20 @@ function run(node: t.Node, scope: Scope): Jump {
       return void scope.vars.set(node.id?.name ?? '', closure(node, scope))
     case 'TSEnumDeclaration': {
       const members = scope.child()
-      node.body.members.forEach(({ id, initializer }, i) => {
-        members.vars.set(
-          id.type === 'Identifier' ? id.name : id.value,
-          initializer ? machine.evaluate(initializer, members) : i,
-        )
-      })
+      node.body.members.forEach(({ id, initializer }, i) =>
+        members.vars.set(nameIn(id), initializer ? machine.evaluate(initializer, members) : i),
+      )
       return void scope.vars.set(node.id.name, objectOf(members.vars))
     }
     case 'TSModuleDeclaration': {
-      if (node.id.type !== 'Identifier' || node.body?.type !== 'TSModuleBlock') return
-      const members = scope.child()
+      if (node.id.type === 'StringLiteral' || node.declare || !node.body) return
+      const [members, namespace] = [scope.child(), namespaceNamed(node.id, scope)]
       runBlock(node.body.body, members)
-      return void scope.vars.set(node.id.name, objectOf(members.vars))
+      for (const [name, value] of members.vars) namespace.props.set(name, value)
+      return
     }
+    case 'TSImportEqualsDeclaration':
+      return void scope.vars.set(node.id.name, of(node.moduleReference))
     case 'ExportNamedDeclaration':
       return node.declaration ? run(node.declaration, scope) : undefined
     case 'ExportDefaultDeclaration': {

@@ -1,5 +1,5 @@
 import type * as t from '@babel/types'
-import { isClass } from './classes.ts'
+import { isClass } from '../ast.ts'
 import type { Evaluator } from './evaluator.ts'
 import { Fn, Unknown } from './values.ts'
 

@@ -1,5 +1,4 @@
 import type * as t from '@babel/types'
-import type { Func } from '../ast.ts'
 
 /** What an expression is known to be without running it. */
 export type Value = string | number | boolean | null | undefined | RegExp | Value[] | Obj | Ref | Either
@@ -66,7 +65,7 @@ export class Unknown extends Obj {
 
 /** A function or a class. */
 export class Fn extends Obj {
-  declare readonly site: Site & { node: Func | t.Class }
+  declare readonly site: Site & { node: t.Function | t.Class }
   name = ''
   self?: Value
   wasCalled = false

@@ -1,18 +1,23 @@
 import type * as t from '@babel/types'
 import type { SourceLocation } from '../../trace/events.ts'
-import { isCall, isMember, keyOf, lineOf, literalOf, namesOf, piecesOf, unwrap, walk, type Call } from '../ast.ts'
+import {
+  isCall,
+  isMember,
+  keyOf,
+  lineOf,
+  literalOf,
+  namesOf,
+  piecesOf,
+  propertyOf,
+  unwrap,
+  walk,
+  type Call,
+} from '../ast.ts'
 
 export interface ApiCall extends SourceLocation {
   method: string
   /** Without its query. `:param` stands for a computed segment, and a computed start is left out. */
   url: string
-}
-
-export function propertyOf(node: t.Node | null | undefined, name: string): t.Node | undefined {
-  if (node?.type !== 'ObjectExpression') return
-  return node.properties.find(
-    (each): each is t.ObjectProperty => each.type === 'ObjectProperty' && keyOf(each) === name,
-  )?.value
 }
 
 export function apiCallOf(call: Call, file: string): ApiCall | undefined {

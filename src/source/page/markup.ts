@@ -1,9 +1,7 @@
 import type * as t from '@babel/types'
 import type * as HtmlParser from 'htmlparser2'
-import { isCall, isMember, lineOf, literalOf, load, namesOf, piecesOf, walk } from '../ast.ts'
-import { jsxNames } from '../eval/jsx.ts'
+import { isCall, isMember, jsxNames, lineOf, literalOf, load, namesOf, propertyOf, sketchOf, walk } from '../ast.ts'
 import { isComponentFile } from '../tree/source-tree.ts'
-import { propertyOf } from './code-facts.ts'
 import { keyLabel } from './translations.ts'
 
 /** An element of a template, whatever its language. */
@@ -109,12 +107,7 @@ function translated(node: t.Node): string {
 function shown(node: t.Node): string {
   if (node.type === 'JSXExpressionContainer') return shown(node.expression)
   if (node.type === 'NumericLiteral' || node.type === 'BooleanLiteral') return String(node.value)
-  return (
-    translated(node) ||
-    piecesOf(node)
-      .map((piece) => piece ?? '…')
-      .join('')
-  )
+  return translated(node) || sketchOf(node)
 }
 
 export function tagsInJsx(root: t.Node): Tag[] {

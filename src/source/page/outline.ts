@@ -1,19 +1,10 @@
 import type * as t from '@babel/types'
 import { isCall, isFunction, keyOf, lineOf, literalOf, parseCode, walk } from '../ast.ts'
-import { exportedNames, importedName, nameIn } from '../eval/modules.ts'
-import { declarationIn } from '../eval/statements.ts'
+import { declarationIn, declaredNames, exportedNames, importedName, loadedBy, nameIn } from '../declarations.ts'
 import { isComponentFile, isScript } from '../tree/source-tree.ts'
 import { apiCallOf, validationOf, type ApiCall } from './code-facts.ts'
 import { controlsIn, type Control, type Form } from './controls.ts'
 import { scriptOf, tagsInJsx, tagsInMarkup, type Tag } from './markup.ts'
-
-/** The argument of an `import()` or a `require()`. */
-function loadedBy(node: t.Node): t.Node | undefined {
-  if (node.type === 'ImportExpression') return node.source
-  return isCall(node) && node.callee.type === 'Identifier' && node.callee.name === 'require'
-    ? node.arguments[0]
-    : undefined
-}
 
 /** An export of another file. `*` is all of them. */
 export interface Link {
@@ -67,8 +58,7 @@ function namesByMethod(node: t.Node): Unit['methods'] {
   const methods = new Map<string, Set<string>>()
   for (const member of node.body.body) {
     const name = (member.type === 'ClassMethod' && member.kind === 'method' && keyOf(member)) || ''
-    const names = methods.get(name) ?? new Set<string>()
-    methods.set(name, names)
+    const names = methods.getOrInsert(name, new Set())
     walk(member, (each) => void (each.type === 'Identifier' && names.add(each.name)))
   }
   return methods
@@ -95,7 +85,7 @@ function readStatement(statement: t.Node, file: string): Unit {
     }
     const validation = validationOf(node)
     if (validation) facts.validations.push(validation)
-    const from = literalOf(loadedBy(node))
+    const from = loadedBy(node)
     if (from) facts.links.push({ from, name: '*' })
     else if (isCall(node)) {
       const call = apiCallOf(node, file)
@@ -137,9 +127,7 @@ export function readOutline(text: string, file: string): Outline {
     } else {
       const unit = readStatement(node, file)
       units.push(unit)
-      const declaration = declarationIn(node) as t.Declaration
-      const asExport = { type: 'ExportNamedDeclaration', declaration, specifiers: [] } as t.ExportNamedDeclaration
-      for (const name of exportedNames(asExport)) names.set(name, unit)
+      for (const name of declaredNames(declarationIn(node))) names.set(name, unit)
       for (const name of exportedNames(node)) names.set(`export ${name}`, unit)
     }
   }

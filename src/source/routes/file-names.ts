@@ -1,7 +1,6 @@
-import type * as t from '@babel/types'
 import type Picomatch from 'picomatch'
 import { load, parseCode } from '../ast.ts'
-import { exportedNames } from '../eval/modules.ts'
+import { exportedNames } from '../declarations.ts'
 import type { SourceTree } from '../tree/source-tree.ts'
 import { joinPaths } from './route.ts'
 
@@ -35,8 +34,7 @@ export function filesAbove(tree: SourceTree, top: string, segments: string[], na
     .filter((file) => tree.has(file))
 }
 
-const readExports = (text: string, file: string): string[] =>
-  parseCode(text, file).program.body.flatMap((node: t.Statement) => exportedNames(node))
+const readExports = (text: string, file: string): string[] => parseCode(text, file).program.body.flatMap(exportedNames)
 
 export const exportsOf = (tree: SourceTree, file: string) => tree.fact('exports', file, readExports)
 

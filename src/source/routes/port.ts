@@ -1,6 +1,6 @@
 import { posix } from 'node:path'
 import type { Evaluator } from '../eval/evaluator.ts'
-import { settingsOf } from '../eval/modules.ts'
+import { settingsOf } from '../tree/env-files.ts'
 import { possible, Unknown, type Value } from '../eval/values.ts'
 import { dependency, foldersUp, manifestOf, packageOf } from '../tree/packages.ts'
 import { Config } from '../eval/config.ts'

@@ -1,6 +1,17 @@
 import type * as t from '@babel/types'
-import { isCall, isMember, keyOf, literalOf, namesOf, parseCode, piecesOf, walk, type Call } from '../ast.ts'
-import { propertyOf } from '../page/code-facts.ts'
+import {
+  isCall,
+  isMember,
+  keyOf,
+  literalOf,
+  namesOf,
+  parseCode,
+  piecesOf,
+  propertyOf,
+  sketchOf,
+  walk,
+  type Call,
+} from '../ast.ts'
 import { specTreeOf, type SpecNode } from '../spec-tree.ts'
 import { chainOf, commandOf, CYPRESS_COMMANDS, SELECTOR_COMMANDS, type Command } from './commands.ts'
 
@@ -22,12 +33,7 @@ export interface SpecFacts {
   facts: Fact[]
 }
 
-const textOf = (node: t.Node) =>
-  node.type === 'RegExpLiteral'
-    ? `/${node.pattern}/`
-    : piecesOf(node)
-        .map((piece) => piece ?? '…')
-        .join('')
+const textOf = (node: t.Node) => (node.type === 'RegExpLiteral' ? `/${node.pattern}/` : sketchOf(node))
 
 type Note = (kind: Fact['kind'], node: t.Node | null | undefined, prefix?: string) => void
 

@@ -1,4 +1,4 @@
-import { isClass } from '../../eval/classes.ts'
+import { isClass } from '../../ast.ts'
 import { Element, Fn, Obj, objectOf, optionsOf, possible, Ref, Unknown, type Value } from '../../eval/values.ts'
 import { isGuardName } from '../route.ts'
 import { fileOf } from './page-file.ts'

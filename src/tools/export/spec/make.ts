@@ -8,10 +8,11 @@ import { cypressName, type Take } from '../../../explore/spec/take.ts'
 import { UserError } from '../../../platform/errors.ts'
 import { readJsonc } from '../../../platform/jsonc.ts'
 import { projectPath } from '../../../platform/paths.ts'
-import { isIgnored, readSettings, type Settings } from '../../../platform/settings.ts'
+import { isIgnored, readSettings } from '../../../platform/settings.ts'
 import { lintSpec } from '../../../source/specs/lint.ts'
 import { listSpecs } from '../../../source/specs/test-files.ts'
 import { clip } from '../../../store/timeline/text.ts'
+import { findBaseUrl } from '../../base-url.ts'
 import { shownPath } from '../../out-file.ts'
 import type { Reply } from '../../reply.ts'
 import type { ArgsOf, Context } from '../../tool.ts'
@@ -30,12 +31,10 @@ function attempt<T>(read: () => T): T | undefined {
   }
 }
 
-async function conventionsOf(settings: Settings, out: string | undefined, { root, env, store }: Context) {
-  const conventions = await readConventions(root, {
-    cypressVersion: attempt(() => findCypress(root).version),
-    configFile: settings.configFile,
-    baseUrl: env.CYPRESS_BASE_URL ?? settings.baseUrl,
-    lastBaseUrl: store.lastRun('test')?.baseUrl,
+async function conventionsOf(out: string | undefined, context: Context) {
+  const conventions = await readConventions(context.root, {
+    cypressVersion: attempt(() => findCypress(context.root).version),
+    baseUrl: await findBaseUrl(context),
   })
   const language = /\.[cm]?([jt]s)x?$/i.exec(out ?? '')?.[1]?.toLowerCase() as Conventions['language'] | undefined
   return { ...conventions, language: language ?? conventions.language }
@@ -90,7 +89,7 @@ export async function makeSpec(args: ArgsOf<typeof params>, context: Context): P
       `The host of ${source.label} is not local, and a spec cannot hold back requests that change data there. Add --allow-writes to run its steps.`,
     )
   }
-  const conventions = await conventionsOf(settings, args.out, context)
+  const conventions = await conventionsOf(args.out, context)
   const take = source.session
     ? takeOfSession(source.session, context)
     : await rehearse(source, conventions, settings, context)
