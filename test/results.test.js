@@ -23,6 +23,40 @@ async function allPages(...args) {
   return pages
 }
 
+test('the steps of a failure leave out what plugins ran unlogged, unless it failed', async () => {
+  const quiet = { log: false }
+  const chains = [
+    [['task', 'skip', null, quiet]],
+    [
+      ['get', '#pin'],
+      ['type', '[redacted]', quiet],
+    ],
+    [['wrap', {}, quiet], ['then']],
+    [['task', 'seed', null, quiet]],
+  ]
+  storeRun(project.dir, { 'a.cy.js': { one: 'failed' } }, (writer) => {
+    const trace = writer.openTrace()
+    const [attempt] = writer.record.specs[0].tests[0].attempts
+    attempt.trace = trace.id
+    const steps = chains.flatMap((commands, chain) => commands.map(([name, ...args]) => ({ name, args, chain })))
+    for (const [t, step] of steps.entries()) {
+      trace.write({ type: 'step', t, n: t + 1, ...step })
+      trace.write({ type: 'step-end', t, n: t + 1, state: t < 5 ? 'passed' : 'failed' })
+    }
+  })
+  expect(await results()).toContain(
+    'steps  3 get #pin .type [redacted] {"log":false} · 6 ✗ task seed null {"log":false}\n',
+  )
+})
+
+test('a live session whose trace is cut short is not said to have passed', async () => {
+  const writer = new Store(project.dir).createRun('live')
+  writer.record.trace = writer.openTrace().id
+  writer.save()
+  project.write({ '.cyscope/runs/r1/traces/trace1.jsonl': '{"type":"step","t":1,"n' })
+  expect(await results()).toMatch(/No stored step of it failed\.\nlost   the end of this trace/)
+})
+
 describe('many failures', () => {
   test.each([[[]], [['--state', 'failed']]])('pages keep to the limit and lose none: %j', async (args) => {
     storeRun(project.dir, { 'a.cy.js': manyFailures })

@@ -1,6 +1,6 @@
 import { execFile, execFileSync } from 'node:child_process'
 import { randomBytes } from 'node:crypto'
-import { appendFileSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
+import { appendFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { promisify } from 'node:util'
@@ -9,7 +9,9 @@ import { build } from 'rolldown'
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest'
 import { Store } from '../src/store/store.ts'
 import { resolveTarget, traceOf } from '../src/store/target.ts'
+import { writeOut } from '../src/tools/out-file.ts'
 import { testKey } from '../src/trace/run.ts'
+import { fillDisk } from './support/full-disk.js'
 import { createProject, repo } from './support/project.js'
 import { consoleEvent, storeRun } from './support/store-run.js'
 
@@ -150,14 +152,56 @@ describe('a disk that fails', () => {
     expect(textsOf(store.readTrace('r1', trace.id))).toEqual(['after'])
   })
 
-  test.runIf(process.platform === 'linux')('a full disk costs events and throws nothing', () => {
-    const writer = store.createRun('test')
-    const file = join(writer.dir, 'traces/trace1.jsonl')
-    symlinkSync('/dev/full', file)
-    writer.openTrace().write(consoleEvent('lost'))
-    rmSync(file)
+  const FULL = ['some evidence was not stored: the disk is full']
+
+  test('what a full disk refuses is read from memory, and stored once there is room', () => {
+    const writer = store.createRun('live')
+    const trace = writer.openTrace()
+    const texts = ['before', 'x'.repeat(5000), 'later']
+    trace.write(consoleEvent(texts[0]))
+    const free = fillDisk(store.dir)
+    for (const text of texts.slice(1)) trace.write(consoleEvent(text))
+    expect(store.readRun().notes).toEqual(FULL)
+    expect(textsOf(store.readTrace('r1', trace.id))).toEqual(texts)
+    free()
     writer.finish('finished')
-    expect(store.readRun().notes).toEqual(['some evidence was not stored: the disk is full'])
+    expect(store.readRun().notes).toBeUndefined()
+    expect(textsOf(store.readTrace('r1', trace.id))).toEqual(texts)
+  })
+
+  test('a run that ends on a full disk keeps its start and its verdict, and no secret', () => {
+    const writer = store.createRun('live')
+    const trace = writer.openTrace()
+    trace.write(consoleEvent(`saw ${SECRET}`))
+    fillDisk(store.dir)
+    trace.write(consoleEvent('x'.repeat(5000)))
+    trace.write({ type: 'request', t: 1, url: '/', headers: { authorization: `Bearer ${SECRET}` } })
+    expect(store.readTrace('r1', trace.id)[0].text).toBe('saw [redacted]')
+    writer.finish('finished')
+    expect(textsIn(store.dir)).not.toContain(SECRET)
+    expect(store.readRun()).toMatchObject({ state: 'finished', notes: FULL })
+    expect(store.readTrace('r1', trace.id)).toEqual([consoleEvent('saw [redacted]'), { type: 'cut', t: 1 }])
+    expect(() => store.createRun('test')).toThrow(/Free some disk space/)
+    expect(store.runIds()).toEqual(['r1'])
+  })
+
+  test('a secret that cannot be taken off the disk is still never read', () => {
+    const trace = store.createRun('live').openTrace()
+    trace.write(consoleEvent(`saw ${SECRET}`))
+    const blob = trace.putBlob(Buffer.from(`a { background: url(/${SECRET}.png) }`), 'text/css')
+    fillDisk(store.dir, 'EROFS')
+    trace.write({ type: 'request', t: 1, url: '/', headers: { authorization: `Bearer ${SECRET}` } })
+    expect(textsIn(store.dir)).toContain(SECRET)
+    expect(store.readTrace('r1', trace.id)[0].text).toBe('saw [redacted]')
+    expect(String(store.readBlob('r1', blob))).toBe('a { background: url(/[redacted].png) }')
+  })
+
+  test('an export that does not fit leaves the earlier one, and no part of itself', () => {
+    const write = (name, text) => writeOut({ store, cwd: project.dir }, undefined, name, text)
+    write('old.html', 'earlier')
+    fillDisk(store.dir)
+    for (const name of ['old.html', 'new.html']) expect(() => write(name, 'x'.repeat(5000))).toThrow(/Cannot write/)
+    expect(textsIn(join(store.dir, 'exports'))).toBe('earlier')
   })
 
   test('a project that cannot be written to gets a clear error', () => {

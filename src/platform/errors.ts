@@ -12,3 +12,6 @@ export class UserError extends Error {
 }
 
 export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error))
+
+/** Such as `ENOENT`. */
+export const codeOf = (error: unknown) => (error as NodeJS.ErrnoException | undefined)?.code

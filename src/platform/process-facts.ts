@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs'
+import { codeOf } from './errors.ts'
 
 /** The fields of Linux's record of a process, from its state on. Empty when it has none. */
 function statOf(pid: number | string): string[] {
@@ -14,7 +15,7 @@ export function isRunning(pid: number): boolean {
   try {
     return process.kill(pid, 0) && statOf(pid)[0] !== 'Z'
   } catch (error) {
-    return (error as NodeJS.ErrnoException).code === 'EPERM'
+    return codeOf(error) === 'EPERM'
   }
 }
 

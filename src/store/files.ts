@@ -1,7 +1,9 @@
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { appendFileSync, closeSync, mkdirSync, openSync, readdirSync, readFileSync, renameSync } from 'node:fs'
+import { rmSync, statSync, truncateSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
+import { codeOf } from '../platform/errors.ts'
 
-export const codeOf = (error: unknown) => (error as NodeJS.ErrnoException | undefined)?.code
+export const isOutOfRoom = (error: unknown) => ['ENOSPC', 'EDQUOT', 'EFBIG'].includes(codeOf(error) ?? '')
 
 /** What `read` returns, or undefined when its file is not there. Another process may prune at any moment. */
 export function ifPresent<T>(read: () => T): T | undefined {
@@ -15,7 +17,37 @@ export function ifPresent<T>(read: () => T): T | undefined {
 
 export const namesIn = (dir: string) => ifPresent(() => readdirSync(dir)) ?? []
 
-/** A reader sees the old contents or the new, never a part. */
+export const sizeOf = (file: string) => statSync(file, { throwIfNoEntry: false })?.size
+
+function writeParts(file: string, flag: 'w' | 'r+', parts: Uint8Array[]): void {
+  const descriptor = openSync(file, flag)
+  try {
+    for (const part of parts) writeFileSync(descriptor, part)
+  } finally {
+    closeSync(descriptor)
+  }
+}
+
+/** Writes a file where it lies, so that no room is needed for a copy. If the disk lacks room, it stays as it was. */
+export function overwrite(file: string, parts: Uint8Array[]): void {
+  const before = statSync(file, { throwIfNoEntry: false })
+  // A device or a pipe has no contents to keep.
+  if (before && !before.isFile()) return writeParts(file, 'w', parts)
+  const size = parts.reduce((sum, { length }) => sum + length, 0)
+  try {
+    if (!before) return writeParts(file, 'w', parts)
+    if (size > before.size) appendFileSync(file, Buffer.alloc(size - before.size))
+  } catch (error) {
+    if (!isOutOfRoom(error)) throw error
+    if (before) truncateSync(file, before.size)
+    else rmSync(file, { force: true })
+    throw error
+  }
+  writeParts(file, 'r+', parts)
+  truncateSync(file, size)
+}
+
+/** A reader sees the old contents or the new, never a part, unless the disk has no room for both. */
 export function replaceFile(file: string, contents: string | Uint8Array): void {
   const draft = `${file}.${process.pid}.tmp`
   try {
@@ -24,7 +56,8 @@ export function replaceFile(file: string, contents: string | Uint8Array): void {
     renameSync(draft, file)
   } catch (error) {
     rmSync(draft, { force: true })
-    throw error
+    if (!isOutOfRoom(error) || sizeOf(file) === undefined) throw error
+    overwrite(file, [Buffer.from(contents)])
   }
 }
 

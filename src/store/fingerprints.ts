@@ -1,8 +1,9 @@
 import { createHash, randomBytes } from 'node:crypto'
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { codeOf } from '../platform/errors.ts'
 import { unescaped } from '../trace/redact/encodings.ts'
-import { codeOf, ifPresent, replaceFile } from './files.ts'
+import { ifPresent, replaceFile } from './files.ts'
 
 const HEAD = 4
 const KEPT = 4000

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { messageOf, UserError } from '../platform/errors.ts'
-import { codeOf, namesIn, remove } from './files.ts'
+import { codeOf, messageOf, UserError } from '../platform/errors.ts'
+import { isOutOfRoom, namesIn, remove } from './files.ts'
 
 export const STORE_FOLDER = '.cyscope'
 /** Of the folder in which an import is put together. One that stays was left by a killed process. */
@@ -22,8 +22,6 @@ export function prepareStore(dir: string): void {
   const ignore = join(dir, '.gitignore')
   if (!existsSync(ignore)) writeFileSync(ignore, '*\n!flows/\n!flows/**\n')
 }
-
-export const isOutOfRoom = (error: unknown) => ['ENOSPC', 'EDQUOT', 'EFBIG'].includes(codeOf(error) ?? '')
 
 export function cannotWrite(dir: string, error: unknown): UserError {
   const fix = isOutOfRoom(error)

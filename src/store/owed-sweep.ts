@@ -3,6 +3,7 @@ import { spawn, type ChildProcess } from 'node:child_process'
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import type { Socket } from 'node:net'
 import { join } from 'node:path'
+import { codeOf } from '../platform/errors.ts'
 import { builtFile } from '../platform/paths.ts'
 import { isRunning } from '../platform/process-facts.ts'
 import type { Redactor } from '../trace/redactor.ts'
@@ -64,7 +65,7 @@ function skipDamaged(work: () => void): void {
   try {
     work()
   } catch (error) {
-    if (!(error as NodeJS.ErrnoException).code?.startsWith('Z_')) throw error
+    if (!codeOf(error)?.startsWith('Z_')) throw error
   }
 }
 

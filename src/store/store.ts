@@ -1,4 +1,3 @@
-import { isUtf8 } from 'node:buffer'
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { messageOf, UserError } from '../platform/errors.ts'
@@ -13,7 +12,7 @@ import { prune } from './prune.ts'
 import { readRecord } from './read-record.ts'
 import { RecentTraces } from './recent-traces.ts'
 import { ProjectSecrets } from './secrets.ts'
-import { sweptLines } from './sweeper.ts'
+import { sweptInMemory, type Cleaner } from './sweeper.ts'
 import { parseEvents, TraceFile, unpack } from './trace-file.ts'
 import { RunWriter } from './writer.ts'
 
@@ -43,9 +42,10 @@ export class Store {
     // Throws when the settings are faulty: recording without their `secrets` would store what they name.
     readSettings(this.root)
     const redactor = this.secrets.redactor()
+    let runId: string | undefined
     try {
       prepareStore(this.dir)
-      const runId = claimRunId(this.dir)
+      runId = claimRunId(this.dir)
       const start = { pid: process.pid, startedAt: Date.now(), durationMs: 0, specs: [] }
       const record: RunRecord = { version: FORMAT_VERSION, runId, kind, state: 'running', ...start }
       const writer = new RunWriter(this.runDir(runId), record, redactor, {
@@ -56,6 +56,7 @@ export class Store {
       if (!spare) this.markUsed(runId)
       return writer
     } catch (error) {
+      if (runId) this.discardRun(runId)
       throw cannotWrite(this.dir, error)
     }
   }
@@ -69,6 +70,9 @@ export class Store {
     RunWriter.at(this.runDir(runId))?.abandon()
     remove(this.runDir(runId))
   }
+
+  /** For a run that this process is writing: why some of its evidence is not on the disk. */
+  lossNote = (runId: string) => RunWriter.at(this.runDir(runId))?.lossNote
 
   /** The run with that id, or the one used last. */
   readRun(runId?: string): RunRecord {
@@ -99,7 +103,7 @@ export class Store {
   #load(runId: string): RunRecord | undefined {
     const dir = this.runDir(runId)
     const run = isRunId(runId) ? readRecord(dir, runId) : undefined
-    if (!run || !this.#isUnswept(runId)) return run
+    if (!run || RunWriter.at(dir) || !isSweepOwed(dir)) return run
     const { redactor, teach } = this.secrets.recovering()
     teach(JSON.stringify(run))
     try {
@@ -110,24 +114,22 @@ export class Store {
     return redactor.data(run)
   }
 
-  /** Whether its files may hold a secret that a writer in another process had learned. */
-  #isUnswept = (runId: string) => !RunWriter.at(this.runDir(runId)) && isSweepOwed(this.runDir(runId))
-
-  #sweptInMemory(contents: Buffer, kind: 'trace' | 'blob'): Buffer {
-    if (kind === 'blob' && !isUtf8(contents)) return contents
-    const { redactor, teach } = this.secrets.recovering()
-    const text = contents.toString()
-    teach(text)
-    return Buffer.from(kind === 'blob' ? redactor.asset(text) : sweptLines(text, redactor, redactor.suspectSince(0)))
+  /** Has a trace or blob swept before it is read. Where that cannot be done on the disk, gives what does it in memory. */
+  #sweepOrCleaner(runId: string, name: string): Cleaner | undefined {
+    const writer = RunWriter.at(this.runDir(runId))
+    if (writer) return writer.sweep(name) ? undefined : { redactor: writer.redactor }
+    return isSweepOwed(this.runDir(runId)) ? this.secrets.recovering() : undefined
   }
+
+  #traceFile = (runId: string, trace: string) =>
+    RunWriter.at(this.runDir(runId))?.traceFile(trace) ?? new TraceFile(this.runDir(runId), trace)
 
   /** The JSON lines of a trace, or undefined when it is gone. */
   readTraceLines(runId: string, trace: string): Buffer | undefined {
-    RunWriter.at(this.runDir(runId))?.sweep(trace)
-    const isUnswept = this.#isUnswept(runId)
+    const cleaner = this.#sweepOrCleaner(runId, trace)
     try {
-      const lines = new TraceFile(this.runDir(runId), trace).read()
-      return lines && isUnswept ? this.#sweptInMemory(lines, 'trace') : lines
+      const lines = this.#traceFile(runId, trace).read()
+      return lines && cleaner ? sweptInMemory(lines, 'trace', cleaner) : lines
     } catch (error) {
       throw new UserError(`A trace of run ${runId} is damaged (${messageOf(error)}). Run it again.`)
     }
@@ -135,10 +137,9 @@ export class Store {
 
   /** Other readers may get the same events, so none may change them. */
   readTrace(runId: string, trace: string): TraceEvent[] {
-    RunWriter.at(this.runDir(runId))?.sweep(trace)
     const read = () => this.#parseTrace(runId, trace)
-    if (this.#isUnswept(runId)) return read().events
-    return this.recent.get(`${trace} of run ${runId}`, new TraceFile(this.runDir(runId), trace).stamp(), read)
+    if (this.#sweepOrCleaner(runId, trace)) return read().events
+    return this.recent.get(`${trace} of run ${runId}`, this.#traceFile(runId, trace).stamp(), read)
   }
 
   #parseTrace(runId: string, trace: string) {
@@ -151,12 +152,11 @@ export class Store {
   }
 
   readBlob(runId: string, blob: string): Buffer {
-    RunWriter.at(this.runDir(runId))?.sweep(blob)
-    const isUnswept = this.#isUnswept(runId)
+    const cleaner = this.#sweepOrCleaner(runId, blob)
     const bytes = /^\w+$/.test(blob) && ifPresent(() => readFileSync(blobFile(this.runDir(runId), blob)))
     if (!bytes) throw new UserError(`Run ${runId} no longer has a file that its page loaded.`)
     try {
-      return isUnswept ? this.#sweptInMemory(unpack(bytes), 'blob') : unpack(bytes)
+      return cleaner ? sweptInMemory(unpack(bytes), 'blob', cleaner) : unpack(bytes)
     } catch (error) {
       throw new UserError(`A file that the page of run ${runId} loaded is damaged (${messageOf(error)}). Run it again.`)
     }

@@ -11,9 +11,23 @@ interface Stored {
 }
 
 /** The lines of a trace, with those that are suspect redacted anew. */
-export function sweptLines(lines: string, redactor: Redactor, isSuspect: (text: string) => boolean): string {
+function sweptLines(lines: string, redactor: Redactor, isSuspect: (text: string) => boolean): string {
   const clean = (line: string) => parseEvents(line).map((event) => JSON.stringify(redactor.data(event)))[0] ?? ''
   return isSuspect(lines) ? lines.replace(/[^\n]+/g, (line) => (isSuspect(line) ? clean(line) : line)) : lines
+}
+
+export interface Cleaner {
+  redactor: Redactor
+  /** Has the redactor learn the secrets that a text holds. */
+  teach?(text: string): void
+}
+
+/** The contents of a file that is still to be swept, as they will be then. */
+export function sweptInMemory(contents: Buffer, kind: 'trace' | 'blob', { redactor, teach }: Cleaner): Buffer {
+  if (kind === 'blob' && !isUtf8(contents)) return contents
+  const text = contents.toString()
+  teach?.(text)
+  return Buffer.from(kind === 'blob' ? redactor.asset(text) : sweptLines(text, redactor, redactor.suspectSince(0)))
 }
 
 /** Takes a newly learned secret out of what a run stored before. */
@@ -27,6 +41,9 @@ export class Sweeper {
   ) {}
 
   has = (name: string) => this.#files.has(name)
+
+  /** Whether that trace or blob may hold a secret that is known by now. */
+  isBehind = (name: string) => (this.#files.get(name)?.revision ?? Infinity) < this.redactor.revision
 
   addTrace(name: string, file: TraceFile): void {
     this.#add(name, (isSuspect) => {

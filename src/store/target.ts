@@ -113,6 +113,15 @@ export function resolveRun(store: Store, target = ''): RunRecord {
   return /^(?:r\d+)?$/.test(name) ? store.readRun(name) : resolveTarget(store, { target }).run
 }
 
+/** Undefined when what it reads was pruned or is damaged. */
+export function ifStored<T>(read: () => T): T | undefined {
+  try {
+    return read()
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error
+  }
+}
+
 export const isCutShort = (events: readonly TraceEvent[]) => events.at(-1)?.type === 'cut'
 
 /** A line for a reply about a trace whose file ends early. */

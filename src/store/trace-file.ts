@@ -1,9 +1,9 @@
-import { appendFileSync, existsSync, readFileSync, rmSync, statSync } from 'node:fs'
+import { closeSync, existsSync, openSync, readFileSync, rmSync, statSync, writeSync } from 'node:fs'
 import { join } from 'node:path'
 import { constants, gunzipSync, gzipSync } from 'node:zlib'
-import { UserError } from '../platform/errors.ts'
+import { codeOf, UserError } from '../platform/errors.ts'
 import type { TraceEvent } from '../trace/events.ts'
-import { codeOf, ifPresent, replaceFile } from './files.ts'
+import { ifPresent, isOutOfRoom, overwrite, replaceFile, sizeOf } from './files.ts'
 
 /** The most that one trace or blob may unpack to. A string cannot be much longer. */
 export const MAX_UNPACKED_BYTES = 500 * 2 ** 20
@@ -29,11 +29,16 @@ function readPlain(file: string): Buffer {
   return readFileSync(file)
 }
 
-/** The lines of one trace: plain while it is written, so that a crash keeps them, and gzipped once it has ended. */
+/**
+ * The lines of one trace: plain while it is written, so that a crash keeps them, and gzipped once it has ended.
+ * What the disk refuses waits in memory, so that the file is always the trace's start and never has a gap.
+ */
 export class TraceFile {
   readonly #plain: string
   readonly #packed: string
   #isPacked: boolean
+  #waiting: Buffer[] = []
+  #waitingBytes = 0
 
   constructor(runDir: string, id: string, isPacked = false) {
     this.#isPacked = isPacked
@@ -41,34 +46,82 @@ export class TraceFile {
     this.#packed = `${this.#plain}.gz`
   }
 
+  get #file(): string {
+    return this.#isPacked ? this.#packed : this.#plain
+  }
+
+  get waitingBytes(): number {
+    return this.#waitingBytes
+  }
+
   exists = () => existsSync(this.#plain) || existsSync(this.#packed)
 
   /** Changes whenever its lines do. */
   stamp(): string {
     const stats = [this.#packed, this.#plain].map((file) => ifPresent(() => statSync(file, { throwIfNoEntry: false })))
-    return stats.map((each) => each && `${each.ino} ${each.size} ${each.ctimeMs}`).join()
+    return [...stats.map((each) => each && `${each.ino} ${each.size} ${each.ctimeMs}`), this.#waitingBytes].join()
   }
 
   read(): Buffer | undefined {
+    if (this.#waiting.length) {
+      const bytes = Buffer.concat([ifPresent(() => readFileSync(this.#file)) ?? Buffer.alloc(0), ...this.#waiting])
+      return this.#isPacked ? unpackLines(bytes) : bytes
+    }
     const packed = () => ifPresent(() => unpackLines(readFileSync(this.#packed)))
     // The writer may pack it between two looks.
     return packed() ?? ifPresent(() => readPlain(this.#plain)) ?? packed()
   }
 
-  append(lines: string): void {
-    if (this.#isPacked) appendFileSync(this.#packed, pack(lines))
-    else appendFileSync(this.#plain, lines)
+  #encode = (lines: string) => (this.#isPacked ? pack(lines) : Buffer.from(lines))
+
+  #setWaiting(...parts: Buffer[]): void {
+    this.#waiting = parts
+    this.#waitingBytes = parts.reduce((sum, { length }) => sum + length, 0)
+  }
+
+  /** They reach the disk with `flush`. */
+  add(lines: string): void {
+    const bytes = this.#encode(lines)
+    this.#waiting.push(bytes)
+    this.#waitingBytes += bytes.length
+  }
+
+  flush(): void {
+    const descriptor = openSync(this.#file, 'a')
+    let done = 0
+    try {
+      for (let bytes; (bytes = this.#waiting[done]);) {
+        const written = writeSync(descriptor, bytes)
+        this.#waitingBytes -= written
+        if (written < bytes.length) this.#waiting[done] = bytes.subarray(written)
+        else done++
+      }
+    } finally {
+      this.#waiting.splice(0, done)
+      closeSync(descriptor)
+    }
   }
 
   replace(lines: string): void {
-    if (this.#isPacked) replaceFile(this.#packed, pack(lines))
-    else replaceFile(this.#plain, lines)
+    const bytes = this.#encode(lines)
+    try {
+      replaceFile(this.#file, bytes)
+      this.#setWaiting()
+    } catch (error) {
+      if (!isOutOfRoom(error)) throw error
+      // The old lines may hold a secret, so they give their room to the new.
+      const room = sizeOf(this.#file) ?? 0
+      overwrite(this.#file, [bytes.subarray(0, room)])
+      this.#setWaiting(bytes.subarray(room))
+    }
   }
 
-  pack(lines = this.read()): void {
-    if (this.#isPacked || !lines) return
+  pack(): void {
+    const lines = !this.#isPacked && this.read()
+    if (!lines) return
     replaceFile(this.#packed, pack(lines))
     this.#isPacked = true
+    this.#setWaiting()
     rmSync(this.#plain, { force: true })
   }
 }

@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto'
 import { existsSync, mkdirSync, readFileSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
-import { messageOf } from '../platform/errors.ts'
+import { codeOf, messageOf } from '../platform/errors.ts'
 import { projectPath } from '../platform/paths.ts'
 import type { TestError, TraceEvent } from '../trace/events.ts'
 import type { Redactor } from '../trace/redactor.ts'
 import { attemptsOf, type RunRecord } from '../trace/run.ts'
-import { codeOf, replaceFile } from './files.ts'
+import { replaceFile } from './files.ts'
 import { blobFile, prepareStore, recordFile, screenshotPath } from './layout.ts'
 import { OwedSweep } from './owed-sweep.ts'
 import { Paced } from './paced.ts'
@@ -24,6 +24,10 @@ export interface TraceWriter {
 
 /** A sweep of less takes a few hundredths of a second. */
 const QUICK_SWEEP_BYTES = 2 ** 20
+/** Of events that wait in memory for room on the disk. */
+const MAX_WAITING_BYTES = 64 * 2 ** 20
+
+const reasonOf = (error: unknown) => (codeOf(error) === 'ENOSPC' ? 'the disk is full' : messageOf(error))
 
 interface Listeners {
   onSecrets(values: string[]): void
@@ -34,7 +38,7 @@ interface Listeners {
 
 /**
  * Writes one run. Callers change `record`, which stays unredacted in memory, and then `save` it.
- * No method throws: what the disk refuses is lost, and a note in the record says so.
+ * No method throws. Events that the disk refuses are tried again, and a note in the record tells of what is not stored.
  */
 export class RunWriter {
   static readonly #unfinished = new Map<string, RunWriter>()
@@ -44,11 +48,12 @@ export class RunWriter {
 
   readonly #sweeper: Sweeper
   readonly #owed: OwedSweep
-  readonly #openTraces = new Set<TraceFile>()
-  readonly #saving = new Paced(() => this.#guard(() => this.#writeRecord()))
+  readonly #traces = new Map<string, TraceFile>()
+  /** The traces with events that the disk has refused, and why it did. */
+  readonly #refused = new Map<TraceFile, string>()
+  readonly #saving = new Paced(() => this.#attempt(() => this.#writeRecord()))
   readonly #sweeping = new Paced(() => this.#sweepAll())
   readonly #sources = new Set<string>()
-  #traces = 0
   #screenshots = 0
   #bytes = 0
   #notedRevision = 0
@@ -71,38 +76,45 @@ export class RunWriter {
   }
 
   openTrace(): TraceWriter {
-    const id = `trace${++this.#traces}`
+    const id = `trace${this.#traces.size + 1}`
     const file = new TraceFile(this.dir, id)
+    this.#traces.set(id, file)
     this.#sweeper.addTrace(id, file)
-    this.#openTraces.add(file)
-    this.#guard(() => file.append(''))
-    let isCut = false
+    this.#flush(file)
+    let isGivenUp = false
     return {
       id,
       write: (event) => {
-        this.#guard(() => {
+        // After a gap, the page's changes would be applied to the wrong page, so nothing follows one.
+        isGivenUp ||= this.#refused.keys().reduce((sum, each) => sum + each.waitingBytes, 0) > MAX_WAITING_BYTES
+        if (isGivenUp) this.#loss ??= this.#refused.values().next().value
+        this.#store(() => {
           this.redactor.learnFrom(event)
+          if (isGivenUp) return
           if (event.type === 'failure') this.#noteSource(event.error)
-          const line = `${isCut ? '\n' : ''}${JSON.stringify(this.redactor.data(event))}\n`
-          // Stays set if the disk takes only a part, so that the next event gets a line of its own.
-          isCut = true
+          const line = `${JSON.stringify(this.redactor.data(event))}\n`
           this.#bytes += line.length
-          file.append(line)
-          isCut = false
+          file.add(line)
         })
+        this.#flush(file)
         this.#sweepIfBehind()
       },
       putBlob: (bytes, mimeType) => this.#putBlob(bytes, mimeType),
       close: () => {
         // A secret's earlier uses are most likely in its own trace, which need not wait for the others.
         this.sweep(id)
-        this.#closeTrace(file)
+        this.#attempt(() => file.pack())
       },
     }
   }
 
-  #closeTrace(file: TraceFile): void {
-    if (this.#openTraces.delete(file)) this.#guard(() => file.pack())
+  /** With the events that the disk has refused so far. */
+  traceFile = (id: string) => this.#traces.get(id)
+
+  #flush(file: TraceFile): void {
+    const refusal = this.#attempt(() => file.flush())
+    if (refusal) this.#refused.set(file, refusal)
+    else this.#refused.delete(file)
   }
 
   #putBlob(bytes: Uint8Array, mimeType: string): string {
@@ -110,7 +122,7 @@ export class RunWriter {
     if (this.#sweeper.has(name)) return name
     const file = blobFile(this.dir, name)
     const isText = /^text\/|xml|json|javascript/i.test(mimeType)
-    this.#guard(() => {
+    this.#store(() => {
       const text = isText && Buffer.from(bytes).toString()
       if (text) this.#bytes += text.length
       const redacted = text && this.redactor.asset(text)
@@ -126,7 +138,7 @@ export class RunWriter {
     // The end says whether it is a failure's, and of which attempt.
     const name = `${++this.#screenshots}-${[...title].slice(-60).join('')}`
     let path = projectPath(join(this.dir, '../../..'), file)
-    this.#guard(() => {
+    this.#store(() => {
       replaceFile(join(this.dir, 'screenshots', name), readFileSync(file))
       path = screenshotPath(this.record.runId, name)
     })
@@ -138,10 +150,16 @@ export class RunWriter {
     for (const { error } of [...this.record.specs, ...attemptsOf(this.record)]) this.#noteSource(error)
   }
 
+  /** Says why some of its evidence is not on the disk. */
+  get lossNote(): string | undefined {
+    const reason = this.#loss ?? this.#refused.entries().find(([file]) => file.waitingBytes)?.[1]
+    return reason && `some evidence was not stored: ${reason}`
+  }
+
   /** The record as readers get it. */
   stored(): RunRecord {
     this.#learnFromRecord()
-    const notes = this.#loss && [...(this.record.notes ?? []), `some evidence was not stored: ${this.#loss}`]
+    const notes = this.lossNote && [...(this.record.notes ?? []), this.lossNote]
     return this.redactor.data({ ...this.record, ...(notes && { notes }) })
   }
 
@@ -154,13 +172,14 @@ export class RunWriter {
   finish(state: Exclude<RunRecord['state'], 'running'>, durationMs = Date.now() - this.record.startedAt): void {
     Object.assign(this.record, { state, durationMs })
     delete this.record.pid
-    this.#guard(() => this.#learnFromRecord())
+    this.#store(() => this.#learnFromRecord())
     this.#noteSecrets()
     this.#sweeping.run()
     this.#owed.dismissStandby()
-    for (const file of this.#openTraces) this.#closeTrace(file)
+    for (const file of this.#traces.values()) this.#attempt(() => file.pack())
+    for (const file of this.#traces.values()) if (file.waitingBytes) this.#flush(file)
     this.#saving.run()
-    if (RunWriter.#unfinished.delete(this.dir)) this.#guard(() => this.listeners.onFinish(this.stored()))
+    if (RunWriter.#unfinished.delete(this.dir)) this.#attempt(() => this.listeners.onFinish(this.stored()))
   }
 
   /** Stores nothing more, for a run that is being discarded. */
@@ -170,9 +189,10 @@ export class RunWriter {
     RunWriter.#unfinished.delete(this.dir)
   }
 
-  /** Takes the secrets learned so far out of that trace or blob, before it is read. */
-  sweep(name: string): void {
-    this.#sweeper.sweep((write) => this.#guard(write), name)
+  /** Takes the secrets learned so far out of that trace or blob, before it is read. False if the disk refused. */
+  sweep(name: string): boolean {
+    this.#sweeper.sweep((write) => this.#attempt(write), name)
+    return !this.#sweeper.isBehind(name)
   }
 
   #noteSource({ codeFrame, message }: Partial<TestError> = {}): void {
@@ -191,7 +211,7 @@ export class RunWriter {
     this.#notedRevision = this.redactor.revision
     this.listeners.onSecrets(learned)
     const mayTakeLong = RunWriter.at(this.dir) === this && (this.#bytes > QUICK_SWEEP_BYTES || this.#sweeping.mustWait)
-    if (this.#traces) this.#guard(() => this.#owed.add(learned, mayTakeLong))
+    if (this.#traces.size) this.#attempt(() => this.#owed.add(learned, mayTakeLong))
   }
 
   #sweepIfBehind(): void {
@@ -204,17 +224,19 @@ export class RunWriter {
   #sweepAll(): void {
     if (this.redactor.revision === this.#sweptRevision) return
     this.#noteSecrets()
-    this.#sweptRevision = this.redactor.revision
+    const { revision } = this.redactor
     let isClean = true
-    const attempt = (write: () => void) => (isClean = this.#guard(write) && isClean)
+    const attempt = (write: () => void) => (isClean = !this.#attempt(write) && isClean)
     this.#sweeper.sweep(attempt)
     if (this.record.specs.length) attempt(() => this.#writeRecord())
-    // What a full disk kept from being rewritten is still owed.
-    if (isClean) this.#guard(() => this.#owed.settle())
+    // What the disk kept from being rewritten is still owed, and is tried again.
+    if (!isClean) return
+    this.#sweptRevision = revision
+    this.#attempt(() => this.#owed.settle())
   }
 
   #writeRecord(): void {
-    if (this.#traces && !existsSync(this.dir)) this.#restoreFolder()
+    if (this.#traces.size && !existsSync(this.dir)) this.#restoreFolder()
     replaceFile(recordFile(this.dir), JSON.stringify(this.stored()))
   }
 
@@ -224,20 +246,22 @@ export class RunWriter {
     mkdirSync(join(this.dir, 'traces'), { recursive: true })
   }
 
-  /** Whether it was written. */
-  #guard(write: () => void, mayRestore = true): boolean {
-    if (this.#abandoned) return false
+  /** For a write that is not tried again. */
+  #store(write: () => void): void {
+    const refusal = this.#attempt(write)
+    this.#loss ??= refusal
+  }
+
+  /** Returns why it was not written, if it was not. */
+  #attempt(write: () => void, mayRestore = true): string | undefined {
+    if (this.#abandoned) return 'the run was discarded'
     try {
       write()
-      return true
     } catch (error) {
       const isDeleted = codeOf(error) === 'ENOENT' && !existsSync(join(this.dir, 'traces'))
       // Once a run has ended, a missing folder means that it was pruned.
-      if (!isDeleted || !mayRestore || this.record.state !== 'running') {
-        this.#loss ??= codeOf(error) === 'ENOSPC' ? 'the disk is full' : messageOf(error)
-        return false
-      }
-      return this.#guard(() => {
+      if (!isDeleted || !mayRestore || this.record.state !== 'running') return reasonOf(error)
+      return this.#attempt(() => {
         this.#restoreFolder()
         this.#writeRecord()
         write()

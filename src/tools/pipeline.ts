@@ -1,6 +1,7 @@
 import { resolve } from 'node:path'
-import { messageOf, UserError } from '../platform/errors.ts'
+import { codeOf, messageOf, UserError } from '../platform/errors.ts'
 import { insideProject } from '../platform/paths.ts'
+import { isOutOfRoom } from '../store/files.ts'
 import { inertJson } from '../trace/inert.ts'
 import { Redactor } from '../trace/redactor.ts'
 import type { Host } from './host.ts'
@@ -42,10 +43,16 @@ function checkPaths(params: Params, call: Call, root: string): Call['args'] {
   return args
 }
 
+function explained(error: unknown): UserError {
+  if (error instanceof UserError) return error
+  if (isOutOfRoom(error)) return new UserError(`The disk is full (${messageOf(error)}). Free some disk space.`)
+  if (codeOf(error) === 'EROFS') return new UserError(`The disk is read-only (${messageOf(error)}). Work in a copy.`)
+  const stack = error instanceof Error ? error.stack : undefined
+  return new UserError(`cyscope hit an unexpected error: ${messageOf(error)}`, stack)
+}
+
 export function errorReply(error: unknown): Reply {
-  const known = error instanceof UserError
-  const message = known ? error.message : `cyscope hit an unexpected error: ${messageOf(error)}`
-  const detail = known ? error.detail : error instanceof Error ? error.stack : undefined
+  const { message, detail } = explained(error)
   return { parts: [`ERROR ${message}`, detail && { data: detail }], json: { error: message, detail }, exit: 2 }
 }
 

@@ -42,11 +42,10 @@ async function imagesOf({ outcomes, runId }: LiveResult, context: Context): Prom
     const png = Buffer.from(outcome.image, 'base64')
     if (context.via === 'mcp')
       images.push({ base64: (await fitForModel(png)).png.toString('base64'), mimeType: 'image/png' })
-    else
-      outcome.note = joinWords(
-        outcome.note,
-        shownPath(context, keepImage(context.store, runId!, `step-${outcome.n}`, png)),
-      )
+    else {
+      const kept = keepImage(context.store, runId!, `step-${outcome.n}`, png)
+      outcome.note = joinWords(outcome.note, typeof kept === 'string' ? shownPath(context, kept) : kept.message)
+    }
   }
   return images
 }
@@ -80,6 +79,8 @@ const handler: Handler<typeof params> = async ({ steps: given = [], app, timeout
   })
   const images = await imagesOf(result, context)
   const reply = renderResult(result, steps.length, await causesOf(result, context))
+  const loss = result.runId && context.store.lossNote(result.runId)
+  if (loss) reply.parts.push(`note   ${loss}`)
   if (limit?.aborted)
     reply.parts.push('limit  a call over MCP ends after 45 s. The session is still open: send the remaining steps')
   return { ...reply, images }

@@ -1,5 +1,6 @@
-import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { overwrite } from '../../store/files.ts'
+import { cannotWrite } from '../../store/layout.ts'
 import type { RunRecord } from '../../trace/run.ts'
 import type { Store } from '../../store/store.ts'
 import type { Host } from '../host.ts'
@@ -15,10 +16,15 @@ export async function refreshIfLive(host: Host, run: RunRecord, options?: { stat
   await (await sessionsWriting(host, run))?.refresh(run.runId, options)
 }
 
-export function keepImage(store: Store, runId: string, name: string, png: Buffer): string {
+/** Returns its file, or the error that says why there is none. */
+export function keepImage(store: Store, runId: string, name: string, png: Buffer): string | Error {
   const file = join(store.runDir(runId), `${name}.png`)
-  writeFileSync(file, png)
-  return file
+  try {
+    overwrite(file, [png])
+    return file
+  } catch (error) {
+    return cannotWrite(store.dir, error)
+  }
 }
 
 /** What a live session shows now. Undefined for any other run. */
@@ -28,7 +34,7 @@ export async function screenshotIfLive(host: Host, run: RunRecord) {
   const png = Buffer.from(await session.driver.screenshot(), 'base64')
   return {
     png,
-    file: keepImage(host.store, run.runId, 'now', png),
+    file: `${run.runId}-now.png`,
     caption: session.log.redactor.text(session.driver.url),
   }
 }

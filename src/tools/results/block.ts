@@ -2,6 +2,7 @@ import { causeText, diagnosisLines } from '../../diagnose/lines.ts'
 import { gist } from '../../diagnose/message.ts'
 import type { DiagnosedFailure } from '../../diagnose/run.ts'
 import { storedEvents } from '../../diagnose/stored.ts'
+import { isBranch } from '../../diagnose/values.ts'
 import { readProjectFile } from '../../platform/source-files.ts'
 import type { Store } from '../../store/store.ts'
 import { stepsOf, type Step } from '../../store/timeline/steps.ts'
@@ -11,37 +12,40 @@ import { docsUrlOf } from '../help/docs-url.ts'
 
 export function stepsUntilFailure(store: Store, { run, attempt }: DiagnosedFailure): Step[] {
   const steps = stepsOf(storedEvents(store, run, attempt?.trace) ?? [])
-  const failed = steps.findIndex(({ state }) => state !== 'passed')
-  return failed < 0
-    ? steps
-    : steps.slice(
-        0,
-        Math.max(
-          failed,
-          steps.findIndex(({ state }) => state === 'failed'),
-        ) + 1,
-      )
+  const unfinished = steps.findIndex(({ state }) => state !== 'passed')
+  if (unfinished < 0) return steps
+  const end = Math.max(
+    unfinished,
+    steps.findIndex(({ state }) => state === 'failed'),
+  )
+  return steps.slice(0, end + 1)
 }
 
-/** The last few chains of commands, each under the number of its last step. */
-export function stepsLine(steps: Step[], count: number): string {
+const isUnlogged = ({ args }: Step) => args.some((arg) => isBranch(arg) && 'log' in arg && arg.log === false)
+
+/** What a plugin does behind the test's back: it passed, and Cypress's own log shows nothing of it. */
+const isPlumbing = (chain: Step[]) =>
+  chain.some(isUnlogged) && chain.every((step) => step.state === 'passed' && (isUnlogged(step) || step.name === 'then'))
+
+function chainsOf(steps: Step[]): Step[][] {
   const chains: Step[][] = []
   for (const step of steps) {
     if (step.chain !== undefined && step.chain === chains.at(-1)?.[0]!.chain) chains.at(-1)!.push(step)
     else chains.push([step])
   }
+  return chains
+}
+
+/** The last few chains of commands, each under the number of its last step. */
+export function stepsLine(steps: Step[], count: number): string | undefined {
+  const chains = chainsOf(steps).filter((chain) => !isPlumbing(chain))
+  if (!chains.length) return undefined
   const shown = chains.slice(-count).map((chain) => {
     const { n, state } = chain.at(-1)!
-    return joinWords(
-      n,
-      state === 'failed' && '✗',
-      chain
-        .slice(-3)
-        .map(({ label }) => clip(label, 50))
-        .join(' .'),
-    )
+    const labels = chain.slice(-3).map(({ label }) => clip(label, 50))
+    return joinWords(n, state === 'failed' && '✗', labels.join(' .'))
   })
-  return [...(chains.length > count ? ['…'] : []), ...shown].join(' · ')
+  return `steps  ${[...(chains.length > count ? ['…'] : []), ...shown].join(' · ')}`
 }
 
 export function headline({ id, spec, test, error }: DiagnosedFailure, steps: Step[], isNew = false): string {

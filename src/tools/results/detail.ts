@@ -5,7 +5,7 @@ import { diagnoseFailure, type DiagnosedFailure } from '../../diagnose/run.ts'
 import { diagnoseStored, passOf } from '../../diagnose/stored.ts'
 import { differenceLine, differences, isBranch } from '../../diagnose/values.ts'
 import type { Store } from '../../store/store.ts'
-import type { Target } from '../../store/target.ts'
+import { cutNote, ifStored, isCutShort, type Target } from '../../store/target.ts'
 import { formatDuration, joinWords, plural } from '../../store/timeline/text.ts'
 import { fullTitle, testKey, type RunRecord } from '../../trace/run.ts'
 import type { Reply } from '../reply.ts'
@@ -44,7 +44,7 @@ async function failureLines(store: Store, failure: DiagnosedFailure): Promise<st
       ({ source, codeFrame }) => source && codeFrame && `code   ${source.file}:${source.line}\n${codeFrame}`,
     ),
     !error.codeFrame && error.stack && `stack\n${error.stack.split('\n').slice(0, 6).join('\n')}`,
-    steps.length && `steps  ${stepsLine(steps, 12)}`,
+    stepsLine(steps, 12),
     docs.length && `docs   ${docs.join(' ')}`,
   ])
 }
@@ -88,12 +88,16 @@ export async function detail(store: Store, target: Target): Promise<Reply> {
 export function liveReport(store: Store, run: RunRecord): Reply {
   const diagnoses = diagnoseStored(store, { run })
   const tests = store.lastRun('test')
-  const verdict = diagnoses.length ? 'Its last failed step:' : 'No step of it failed.'
+  const events = run.trace ? ifStored(() => store.readTrace(run.runId, run.trace!)) : []
+  const isWhole = events && !isCutShort(events) && !run.notes?.length
+  const verdict = diagnoses.length ? 'Its last failed step:' : `No ${isWhole ? '' : 'stored '}step of it failed.`
   const unrelated = diagnoses[0]?.unrelated
   return {
     parts: [
       `${run.runId} is a live session. ${verdict}`,
       { data: diagnosisLines(diagnoses).join('\n') },
+      ...(run.notes ?? []).map((note) => `note   ${note}`),
+      events ? cutNote(events) : 'lost   its trace: it was pruned or is damaged',
       joinWords(
         'more   timeline',
         unrelated && `(${plural(unrelated, 'unrelated problem')} left out)`,

@@ -76,7 +76,7 @@ export async function failureReport(
       ...(index < IN_FULL ? fullLines(failure) : [briefLine(failure)]),
       ...(index < IN_FULL && side === 'test' ? await smellLines(store, failure) : []),
       ...(flake ? flakeLines(flake) : []),
-      steps.length > 1 && `steps  ${stepsLine(steps, 4)}`,
+      steps.length > 1 && stepsLine(steps, 4),
       sameLine(group),
     ]
     blocks.push(present(lines).join('\n'))

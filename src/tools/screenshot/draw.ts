@@ -3,11 +3,11 @@ import { within } from '../../cdp/session.ts'
 import { findBrowser } from '../../live/links/find-browser.ts'
 import { launchBrowser } from '../../live/links/launch.ts'
 import { UserError } from '../../platform/errors.ts'
-import type { Target } from '../../store/target.ts'
+import { ifStored, type Target } from '../../store/target.ts'
 import { viewportOf } from '../../viewer/viewport.ts'
 import type { Moment } from '../dom/moment.ts'
 import { HtmlFile } from '../export/report/html.ts'
-import { ifStored, PagePacker } from '../export/report/pages.ts'
+import { PagePacker } from '../export/report/pages.ts'
 import type { Context } from '../tool.ts'
 
 const DRAW_MS = 30_000

@@ -16,8 +16,9 @@ const MAX_FILE_BYTES = 100 * 2 ** 20
 
 interface Shot {
   png: Buffer
-  /** Where it lies, or the name for one that was just drawn. */
+  /** Where it lies when `isSaved`, and else a name for it. */
   file: string
+  isSaved?: boolean
   /** Set when it was drawn from a stored page: of which step. */
   origin?: string
   /** What it shows. */
@@ -26,13 +27,13 @@ interface Shot {
 
 /** Over MCP the image itself, and on the command line its file. */
 async function present(
-  { png, file, origin, caption }: Shot,
+  { png, file, isSaved, origin, caption }: Shot,
   { out, part }: ArgsOf<typeof params>,
   context: Context,
 ): Promise<Reply> {
   const { width, height } = pngSize(png)
-  const mustWrite = out || (origin && context.via === 'cli')
-  const path = mustWrite ? writeOut(context, out, basename(file), png).file : origin ? undefined : file
+  const mustWrite = out || (!isSaved && context.via === 'cli')
+  const path = mustWrite ? writeOut(context, out, basename(file), png).file : isSaved ? file : undefined
   const fitted = context.via === 'mcp' ? await fitForModel(png, part) : undefined
   const parts = fitted && fitted.parts > 1 ? `, part ${part ?? 1} of ${fitted.parts} (--part N for another)` : ''
   return {
@@ -50,7 +51,7 @@ function readSaved({ root }: Context, { path, test }: Saved): Shot {
   const stats = statSync(file, { throwIfNoEntry: false })
   if (!stats?.isFile()) throw new UserError('That screenshot was pruned or deleted. Run the test again.', path)
   if (stats.size > MAX_FILE_BYTES) throw new UserError('That screenshot is larger than 100 MB.', path)
-  return { png: readFileSync(file), file, caption: test }
+  return { png: readFileSync(file), file, isSaved: true, caption: test }
 }
 
 async function drawnShot(context: Context, target: Target, step: number | undefined): Promise<Shot> {

@@ -1,5 +1,5 @@
 import { runInNewContext } from 'node:vm'
-import { UserError } from '../../platform/errors.ts'
+import { codeOf, UserError } from '../../platform/errors.ts'
 import { isIgnored, readSettings } from '../../platform/settings.ts'
 import { entryText, withoutIgnored, type Entry } from '../../store/timeline/entries.ts'
 import { stepLine } from '../../store/timeline/lines.ts'
@@ -11,7 +11,7 @@ function limited<T>(what: string, work: () => T): T {
   try {
     return runInNewContext('work()', { work }, { timeout: MATCHING_MS })
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error
+    if (codeOf(error) !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error
     throw new UserError(`${what} took too long to match. Simplify it: a repeat inside a repeat, as in (a+)+, is slow.`)
   }
 }

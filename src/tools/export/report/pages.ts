@@ -1,19 +1,9 @@
-import { UserError } from '../../../platform/errors.ts'
 import type { Store } from '../../../store/store.ts'
-import type { Target } from '../../../store/target.ts'
+import { ifStored, type Target } from '../../../store/target.ts'
 import type { TraceEvent } from '../../../trace/events.ts'
 import type { Redactor } from '../../../trace/redactor.ts'
 import type { Pages, Resource } from '../../../viewer/data.ts'
 import type { HtmlFile } from './html.ts'
-
-/** Undefined when what it reads was pruned or is damaged. */
-export function ifStored<T>(read: () => T): T | undefined {
-  try {
-    return read()
-  } catch (error) {
-    if (!(error instanceof UserError)) throw error
-  }
-}
 
 /** With `testIsolation` off, and in component tests, a test goes on in the page that an earlier one loaded. */
 function inheritsPage(events: readonly TraceEvent[]): boolean {
