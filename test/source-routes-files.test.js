@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { routeMatcher } from '../src/source/scan.ts'
+import { routeMatcher } from '../src/source/routes/match.ts'
 import { scanned } from './support/source-app.js'
 
 const empty = (folder, names) => Object.fromEntries(names.split(/\s+/).map((name) => [`${folder}/${name}`, '']))

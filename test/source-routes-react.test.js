@@ -1,6 +1,7 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { scanRoutes } from '../src/source/scan.ts'
+import { findRoutes } from '../src/source/routes/find-routes.ts'
+import { SourceTree } from '../src/source/tree/source-tree.ts'
 import { scanned, sourceApp } from './support/source-app.js'
 
 const router = `import { BrowserRouter, Navigate, Redirect, Route, Routes, Switch, createBrowserRouter,
@@ -192,7 +193,7 @@ test('any tree of routes is read the same as objects, as elements and as descend
         components(list, 'App'),
       ]) {
         project.write({ 'main.jsx': router + code })
-        expect(scanRoutes(project.dir).routes.map(({ path }) => path)).toEqual(paths(list).sort())
+        expect(findRoutes(new SourceTree(project.dir)).routes.map(({ path }) => path)).toEqual(paths(list).sort())
       }
     }),
     { seed: 7, numRuns: 40 },

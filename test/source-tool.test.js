@@ -92,6 +92,14 @@ test('what a new process recalls of a page file gives way to an edit', async () 
   expect(await methods()).toEqual(Array(60).fill('GET'))
   writeFileSync(join(project.dir, 'app/p0/route.js'), 'export function PUT() {}')
   expect(await methods()).toEqual(['PUT', ...Array(59).fill('GET')])
+
+  const scanAfter = (text) => (project.write({ 'app/p0/route.js': text }), project.json('source', 'routes', '/p0'))
+  expect(await scanAfter('export function PUT() { log() }')).toMatchObject({ routes: [{ guards: [] }] })
+  expect(await scanAfter('export function PUT() { requireUser() }')).toMatchObject({
+    routes: [{ guards: ['app/p0/route.js'] }],
+  })
+  expect(await scanAfter('export function PUT( {')).toMatchObject({ skipped: [{ file: 'app/p0/route.js' }] })
+  expect(await scanAfter('export function POST() {}')).toMatchObject({ routes: [{ methods: ['POST'] }], skipped: [] })
 })
 
 test('forms, context and coverage from source', async () => {

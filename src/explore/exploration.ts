@@ -21,7 +21,8 @@ export interface Request extends BrowserOptions {
   mode: 'app' | 'page' | 'list' | 'scenarios'
   budgetMs: number
   patienceMs?: number
-  guesses: string[]
+  /** The pages that the app's source names. */
+  guesses(): Promise<string[]>
   credentials: Credentials
   progress(report: Report): void
 }
@@ -125,7 +126,8 @@ export class Exploration {
 
   async #explore(actor: Actor): Promise<void> {
     const { report, request, startedAt } = this
-    const { url, guesses, budgetMs, credentials, store } = request
+    const { url, budgetMs, credentials, store } = request
+    const guesses = await request.guesses()
     const walker = new Walker(actor)
     const login = new Login(actor, credentials, store.root)
     const progress = () => request.progress(report)

@@ -1,7 +1,8 @@
 import { posix } from 'node:path'
 import { PageReader } from './page/page-reader.ts'
 import type { Route } from './routes/route.ts'
-import { isScript, isTestFile, type SourceTree } from './tree/source-tree.ts'
+import { isScript, isTestFile } from './tree/file-kinds.ts'
+import type { SourceTree } from './tree/source-tree.ts'
 
 export interface Match {
   file: string
@@ -74,9 +75,10 @@ function rangesIn(text: string, patterns: RegExp[], isAboutIt: boolean): Match['
 export function findContext(tree: SourceTree, routes: Route[], query: string): Match[] {
   const patterns = patternsOf(query)
   const hitsIn = (text: string) => patterns.filter((pattern) => text.search(pattern) >= 0).length
-  const served = new Map<string, Route[]>()
-  for (const route of routes)
-    if (hitsIn(route.path) > 0) served.set(route.file, [...(served.get(route.file) ?? []), route])
+  const served = Map.groupBy(
+    routes.filter(({ path }) => hitsIn(path) > 0),
+    ({ file }) => file,
+  )
   const pages = new PageReader(tree)
   const parts = new Set(
     [...served.values()]

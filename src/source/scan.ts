@@ -1,55 +1,52 @@
 import type { Store } from '../store/store.ts'
-import { PageReader, type Page } from './page/page-reader.ts'
-import { findRoutes, type RouteScan } from './routes/find-routes.ts'
-import type { Route } from './routes/route.ts'
-import { SourceTree, type SavedHints } from './tree/source-tree.ts'
+import { factOf, type FactName } from './routes/file-facts.ts'
+import type { RouteScan } from './routes/find-routes.ts'
+import { SourceTree, type FileFact, type SavedHints } from './tree/source-tree.ts'
 
-export { routeMatcher } from './routes/match.ts'
-
-export interface AppScan extends RouteScan {
-  routes: (Route & Page)[]
-  skipped: { file: string; reason: string }[]
+export interface Scan extends RouteScan {
+  tree: SourceTree
 }
 
 export const skippedIn = (tree: SourceTree) => [...tree.skipped].map(([file, reason]) => ({ file, reason }))
 
 const MAX_UNSAVED_HINTS = 50
-/** The built file's name holds a hash of its code, so what another build saved is never used. */
+/** The built file's name holds a hash of its code and of what it loads, so what another build saved is never used. */
 const version = import.meta.url.split('/').at(-1)!
 
 interface SavedScan {
-  version: string
   consulted: string[]
   fingerprint: string
+  facts: FileFact[]
   skipped: [file: string, reason: string][]
   scan: RouteScan
 }
 
+function stillHolds({ fingerprint, consulted, facts }: SavedScan, tree: SourceTree): boolean {
+  const isSame = ([name, file, , value]: FileFact) =>
+    JSON.stringify(factOf(tree, name as FactName, file)) === JSON.stringify(value) && !tree.skipped.has(file)
+  return fingerprint === tree.fingerprint(consulted) && facts.every(isSame)
+}
+
 /** A project's files and routes. With a store, the next call redoes only what an edit since then can have changed. */
-export function scanRoutes(root: string, store?: Store): RouteScan & { tree: SourceTree } {
-  const read = <T>(name: string) => {
+export async function scanRoutes(root: string, store?: Store): Promise<Scan> {
+  function read<T>(name: string): T | undefined {
     const state = store?.readState<T & { version?: string }>(name)
     return state?.version === version ? state : undefined
   }
-  const tree = new SourceTree(root, () => read<{ hints: SavedHints }>('source-hints')?.hints ?? {})
+  const write = (name: string, state: object) => store?.writeState(name, { ...state, version })
+
   let saved = read<SavedScan>('source-scan')
-  if (saved && saved.fingerprint === tree.fingerprint(saved.consulted)) {
+  const tree = new SourceTree(root, { hints: () => read<SavedHints>('source-hints'), facts: saved?.facts })
+  if (saved && stillHolds(saved, tree)) {
     for (const [file, reason] of saved.skipped) tree.skipped.set(file, reason)
+    if (tree.fresh.facts > 0) write('source-scan', { ...saved, facts: tree.facts })
   } else {
-    const scan = findRoutes(tree)
+    const scan = (await import('./routes/find-routes.ts')).findRoutes(tree)
     const consulted = [...tree.consulted]
-    saved = { version, consulted, fingerprint: tree.fingerprint(consulted), skipped: [...tree.skipped], scan }
-    store?.writeState('source-scan', saved)
+    saved = { consulted, fingerprint: tree.fingerprint(consulted), facts: tree.facts, skipped: [...tree.skipped], scan }
+    write('source-scan', saved)
   }
   // Reading a few edited files again costs less than saving them all.
-  if (tree.freshHints > MAX_UNSAVED_HINTS) store?.writeState('source-hints', { version, hints: tree.hintsToSave() })
+  if (tree.fresh.hints > MAX_UNSAVED_HINTS) write('source-hints', tree.hintsToSave())
   return { ...saved.scan, tree }
-}
-
-/** A project's apps and their routes, each with its guards, forms, controls and API calls. None of its code is run. */
-export function scanApp(root: string, store?: Store): AppScan {
-  const { tree, ...scan } = scanRoutes(root, store)
-  const pages = new PageReader(tree)
-  const routes = scan.routes.map((route) => ({ ...route, ...pages.read(route) }))
-  return { ...scan, routes, skipped: skippedIn(tree) }
 }

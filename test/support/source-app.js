@@ -1,5 +1,8 @@
 import { onTestFinished } from 'vitest'
-import { scanApp } from '../../src/source/scan.ts'
+import { PageReader } from '../../src/source/page/page-reader.ts'
+import { findRoutes } from '../../src/source/routes/find-routes.ts'
+import { skippedIn } from '../../src/source/scan.ts'
+import { SourceTree } from '../../src/source/tree/source-tree.ts'
 import { createProject } from './project.js'
 
 /** A project with no node_modules, which lasts for the current test. A list stands for empty files. */
@@ -13,7 +16,10 @@ export function sourceApp(files, dependencies = []) {
 
 /** The scan of such a project, with `patterns` as one string and `at` to pick a route. */
 export function scanned(files, dependencies) {
-  const scan = scanApp(sourceApp(files, dependencies).dir)
+  const tree = new SourceTree(sourceApp(files, dependencies).dir)
+  const [found, pages] = [findRoutes(tree), new PageReader(tree)]
+  const routes = found.routes.map((route) => ({ ...route, ...pages.read(route) }))
+  const scan = { ...found, routes, skipped: skippedIn(tree) }
   const patterns = scan.routes.map(({ pattern }) => pattern).join(' ')
   return { ...scan, patterns, at: (path) => scan.routes.find((route) => route.path === path) }
 }

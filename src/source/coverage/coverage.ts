@@ -1,6 +1,6 @@
 import { Evaluator } from '../eval/evaluator.ts'
 import type { Control } from '../page/controls.ts'
-import { PageReader } from '../page/page-reader.ts'
+import { PageReader, type Page } from '../page/page-reader.ts'
 import { routeMatcher, segmentsOf } from '../routes/match.ts'
 import type { Route } from '../routes/route.ts'
 import { readSpecFacts, type Fact } from '../specs/spec-facts.ts'
@@ -51,21 +51,21 @@ export function recordedPages(recordings: Recording[]): Subject[] {
   return [...paths].map((path) => ({ path, pattern: path, file: '', kind: 'page', guards: [], layouts: [] }))
 }
 
-/** Each route with what tests leave out of it, the riskiest first. */
-export function coverageOf(
-  tree: SourceTree,
-  all: Subject[],
-  testFiles: string[],
-  recordings: Recording[],
-): RouteCoverage[] {
-  const routes = all.filter(({ kind }) => kind === 'page' || kind === 'api')
+/** What tests do with a route. */
+interface Reach {
+  tests: Set<string>
+  recorded: boolean
+  /** The controls that its recordings show, and the names of those that a test used. */
+  seen: Control[]
+  names: Set<string>
+}
+
+/** `namedInSource` has the names of controls in the tests that have no recording, whichever their route. */
+function reachOf(tree: SourceTree, routes: Subject[], testFiles: string[], recordings: Recording[]) {
   const matchPage = routeMatcher(routes.filter(({ kind }) => kind === 'page'))
   const matchApi = routeMatcher(routes.filter(({ kind, framework }) => kind === 'api' || framework === 'express'))
-  const states = new Map(
-    routes.map((route) => [
-      route,
-      { tests: new Set<string>(), recorded: false, seen: [] as Control[], names: new Set<string>() },
-    ]),
+  const states = new Map<Subject, Reach>(
+    routes.map((route) => [route, { tests: new Set(), recorded: false, seen: [], names: new Set() }]),
   )
   const reach = (route: Subject | undefined, file: string, recorded: boolean) => {
     const state = route && states.get(route)
@@ -96,42 +96,54 @@ export function coverageOf(
       if (!isRecorded) for (const name of namesIn(fact)) namedInSource.add(name)
     }
   }
+  return { states, namedInSource }
+}
 
+/** The fields and buttons, each once, though both the source and a recording may show it. */
+function usableAmong(controls: Control[]): Control[] {
+  const listed = new Set<string>()
+  return controls.filter((control) => {
+    const own = namesOf(control)
+    const isNew = own.length > 0 && !own.some((name) => listed.has(name))
+    for (const name of own) listed.add(name)
+    return isNew && (control.kind === 'field' || control.kind === 'button')
+  })
+}
+
+/** How much a fault on a route would matter, and why. */
+function stakeOf(route: Subject, { apiCalls, forms }: Page): { stake: number; reasons: string[] } {
+  const methods = [...(route.methods ?? []), ...apiCalls.map(({ method }) => method)]
+  const weights = Object.entries({
+    sensitive: SENSITIVE.test(route.path) ? 3 : 0,
+    'changes data': methods.some((method) => method !== 'GET' && method !== 'HEAD') ? 3 : 0,
+    form: forms.length > 0 ? 2 : 0,
+    guarded: route.guards.length > 0 ? 1 : 0,
+  }).filter(([, weight]) => weight > 0)
+  return {
+    stake: weights.reduce((sum, [, weight]) => sum + weight, route.kind === 'page' ? 2 : 1),
+    reasons: weights.map(([reason]) => reason),
+  }
+}
+
+/** Each route with what tests leave out of it, the riskiest first. */
+export function coverageOf(
+  tree: SourceTree,
+  all: Subject[],
+  testFiles: string[],
+  recordings: Recording[],
+): RouteCoverage[] {
+  const routes = all.filter(({ kind }) => kind === 'page' || kind === 'api')
+  const { states, namedInSource } = reachOf(tree, routes, testFiles, recordings)
   const pages = new PageReader(tree)
-  const coverage = routes.map((route): RouteCoverage => {
-    const { tests, recorded, seen, names } = states.get(route)!
+  const coverage = Array.from(states, ([route, { tests, recorded, seen, names }]): RouteCoverage => {
+    const { path, file, kind } = route
     const page = pages.read(route)
     const isTouched = (control: Control) =>
       tests.size > 0 && namesOf(control).some((name) => names.has(name) || namedInSource.has(name))
-    const listed = new Set<string>()
-    const untouched = [...page.controls, ...seen].filter((control) => {
-      const own = namesOf(control)
-      const isNew = own.length > 0 && !own.some((name) => listed.has(name))
-      for (const name of own) listed.add(name)
-      return (control.kind === 'field' || control.kind === 'button') && isNew && !isTouched(control)
-    })
-    const writes = [...(route.methods ?? []), ...page.apiCalls.map(({ method }) => method)].some(
-      (method) => !/^(?:GET|HEAD)$/.test(method),
-    )
-    const weights = Object.entries({
-      sensitive: SENSITIVE.test(route.path) && 3,
-      'changes data': writes && 3,
-      form: page.forms.length > 0 && 2,
-      guarded: route.guards.length > 0 && 1,
-    }).filter(([, weight]) => weight)
-    const stake = weights.reduce((sum, [, weight]) => sum + Number(weight), route.kind === 'page' ? 2 : 1)
+    const untouched = usableAmong([...page.controls, ...seen]).filter((control) => !isTouched(control))
+    const { stake, reasons } = stakeOf(route, page)
     const gap = tests.size === 0 ? 10 : Math.min(untouched.length, 5)
-    const { path, file, kind } = route
-    return {
-      path,
-      file,
-      kind,
-      tests: [...tests],
-      recorded,
-      untouched,
-      risk: stake * gap,
-      reasons: weights.map(([reason]) => reason),
-    }
+    return { path, file, kind, tests: [...tests], recorded, untouched, risk: stake * gap, reasons }
   })
   return coverage.sort((a, b) => b.risk - a.risk)
 }

@@ -34,8 +34,7 @@ const controlFrom = (page: Page, node: PageNode) =>
 
 function readRecording(spec: string, events: TraceEvent[]): Recording {
   const recording: Recording = { spec, requests: [], pages: new Map() }
-  const pageAt = (url: string) =>
-    recording.pages.get(url) ?? recording.pages.set(url, { seen: [], touched: [] }).get(url)!
+  const pageAt = (url: string) => recording.pages.getOrInsert(url, { seen: [], touched: [] })
   const lastSteps = new Map<string, number>()
   const subjects = new Map<number, number[]>()
   for (const event of events) {

@@ -138,19 +138,16 @@ export function controlsIn(tags: Tag[], file: string): { controls: Control[]; fo
   for (const [tag, control] of controls) {
     if (control.kind !== 'field' && control.kind !== 'button') continue
     const owner = closest(tag, (name) => /(?<!plat|trans)form$/.test(name))
-    if (!forms.has(owner)) {
-      const [action, method] = [fixed(owner, 'action'), fixed(owner, 'method')?.toUpperCase()]
-      forms.set(owner, {
-        file,
-        line: (owner ?? tag).line,
-        selector: owner && selectorOf(owner),
-        action,
-        method,
-        fields: [],
-        buttons: [],
-      })
-    }
-    forms.get(owner)![control.kind === 'field' ? 'fields' : 'buttons'].push(control)
+    const form = forms.getOrInsertComputed(owner, () => ({
+      file,
+      line: (owner ?? tag).line,
+      selector: owner && selectorOf(owner),
+      action: fixed(owner, 'action'),
+      method: fixed(owner, 'method')?.toUpperCase(),
+      fields: [],
+      buttons: [],
+    }))
+    form[control.kind === 'field' ? 'fields' : 'buttons'].push(control)
   }
   const loose = forms.get(undefined)
   // With no form around them, only a few buttons can be said to belong to the fields.

@@ -1,7 +1,7 @@
 import type * as t from '@babel/types'
 import type * as HtmlParser from 'htmlparser2'
 import { isCall, isMember, jsxNames, lineOf, literalOf, load, namesOf, propertyOf, sketchOf, walk } from '../ast.ts'
-import { isComponentFile } from '../tree/source-tree.ts'
+import { isComponentFile } from '../tree/file-kinds.ts'
 import { keyLabel } from './translations.ts'
 
 /** An element of a template, whatever its language. */

@@ -1,7 +1,7 @@
 import type * as t from '@babel/types'
 import { isCall, isFunction, keyOf, lineOf, literalOf, parseCode, walk } from '../ast.ts'
 import { declarationIn, declaredNames, exportedNames, importedName, loadedBy, nameIn } from '../declarations.ts'
-import { isComponentFile, isScript } from '../tree/source-tree.ts'
+import { isComponentFile, isScript } from '../tree/file-kinds.ts'
 import { apiCallOf, validationOf, type ApiCall } from './code-facts.ts'
 import { controlsIn, type Control, type Form } from './controls.ts'
 import { scriptOf, tagsInJsx, tagsInMarkup, type Tag } from './markup.ts'

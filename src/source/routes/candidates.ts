@@ -2,7 +2,7 @@ import { posix } from 'node:path'
 import type { Evaluator } from '../eval/evaluator.ts'
 import { MARKS } from '../tree/hints.ts'
 import { dependency, manifestOf, packageOf } from '../tree/packages.ts'
-import { isComponentFile, isScript, isTestFile } from '../tree/source-tree.ts'
+import { isComponentFile, isScript, isTestFile } from '../tree/file-kinds.ts'
 
 /** How many imports may lie between a component and the routes that it renders. */
 const REACH = 3
@@ -49,8 +49,8 @@ export class Candidates {
 
   all(mark: number): string[] {
     return this.#scripts.filter((file) => {
-      const { marks, imports } = this.evaluator.tree.hints(file)
-      return marks & mark && !imports.some((name) => TEST_LIBRARY.test(name))
+      const hints = this.evaluator.tree.hints(file)
+      return hints.marks & mark && !hints.imports.some((name) => TEST_LIBRARY.test(name))
     })
   }
 
@@ -65,25 +65,20 @@ export class Candidates {
       return JSON.stringify([main, scripts]).includes(posix.basename(file))
     }
     const files = this.all(mark)
-    const used = files.filter(isUsed)
+    const used = new Set(files.filter(isUsed))
     const isRouter = (file: string) => tree.hints(file).marks & MARKS.router
-    const [inUse, withRouter] = [used, used.filter(isRouter)].map(
+    const [inUse, withRouter] = [[...used], [...used].filter(isRouter)].map(
       (list) => new Set(list.map((file) => packageOf(tree, file))),
     )
     // A package's only router is no leftover, whatever starts it.
-    return files.filter((file) => isUsed(file) || !(isRouter(file) ? withRouter : inUse)!.has(packageOf(tree, file)))
+    return files.filter((file) => used.has(file) || !(isRouter(file) ? withRouter : inUse)!.has(packageOf(tree, file)))
   }
 
   #importsOf(file: string): string[] {
     const { tree, imports } = this.evaluator
-    if (!this.#imports.has(file)) {
-      const specifiers = isScript(file) ? tree.hints(file).imports : []
-      this.#imports.set(
-        file,
-        specifiers.flatMap((specifier) => imports.resolve(file, specifier) ?? []),
-      )
-    }
-    return this.#imports.get(file)!
+    return this.#imports.getOrInsertComputed(file, () =>
+      isScript(file) ? tree.hints(file).imports.flatMap((specifier) => imports.resolve(file, specifier) ?? []) : [],
+    )
   }
 
   /** How many imports lead from a file to each other one, without a way through those to avoid. */
@@ -100,12 +95,8 @@ export class Candidates {
   readonly leadsToRoutes = (file: string, reach = REACH): boolean => {
     if (isScript(file) && this.evaluator.tree.hints(file).marks & MARKS.clientRoutes) return true
     if (reach === 0) return false
-    const key = `${reach} ${file}`
-    if (!this.#leads.has(key))
-      this.#leads.set(
-        key,
-        this.#importsOf(file).some((each) => this.leadsToRoutes(each, reach - 1)),
-      )
-    return this.#leads.get(key)!
+    return this.#leads.getOrInsertComputed(`${reach} ${file}`, () =>
+      this.#importsOf(file).some((each) => this.leadsToRoutes(each, reach - 1)),
+    )
   }
 }

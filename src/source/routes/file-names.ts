@@ -1,6 +1,5 @@
 import type Picomatch from 'picomatch'
-import { load, parseCode } from '../ast.ts'
-import { exportedNames } from '../declarations.ts'
+import { load } from '../ast.ts'
 import type { SourceTree } from '../tree/source-tree.ts'
 import { joinPaths } from './route.ts'
 
@@ -33,19 +32,3 @@ export function filesAbove(tree: SourceTree, top: string, segments: string[], na
     .flatMap((folder) => names.map((name) => `${folder}/${name}`))
     .filter((file) => tree.has(file))
 }
-
-const readExports = (text: string, file: string): string[] => parseCode(text, file).program.body.flatMap(exportedNames)
-
-export const exportsOf = (tree: SourceTree, file: string) => tree.fact('exports', file, readExports)
-
-export const methodsOf = (tree: SourceTree, file: string) =>
-  exportsOf(tree, file)?.filter((name) => /^(?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)$/.test(name))
-
-const turnsAway = (text: string) =>
-  /\b(?:redirect|navigateTo)\(\s*(?:\d+,\s*)?(?:new URL\()?['"`][^'"`\n]{0,60}(?:log-?in|sign-?in|auth)|\berror\(\s*40[13]|\b(?:withAuth|withPageAuthRequired|require(?:User|Auth|Admin|Login|Session)\w*|auth\.protect|unauthorized)\(/i.test(
-    text,
-  )
-
-/** Those of the files that send a stranger to log in, or refuse them. */
-export const guardFiles = (tree: SourceTree, files: string[]) =>
-  files.filter((file) => tree.fact('turnsAway', file, turnsAway))

@@ -3,7 +3,8 @@ import type { SourceLocation } from '../../trace/events.ts'
 import { Evaluator } from '../eval/evaluator.ts'
 import { MARKS } from '../tree/hints.ts'
 import { dependency, manifestOf, packageFolders, packageOf } from '../tree/packages.ts'
-import { isTestFile, type SourceTree } from '../tree/source-tree.ts'
+import { isTestFile } from '../tree/file-kinds.ts'
+import type { SourceTree } from '../tree/source-tree.ts'
 import { Candidates } from './candidates.ts'
 import { clientRoutes } from './client/client-routes.ts'
 import { expressRoutes } from './express/express-routes.ts'
@@ -12,7 +13,7 @@ import { nextRoutes } from './next.ts'
 import { nuxtLayers, nuxtRoutes } from './nuxt.ts'
 import { portOf } from './port.ts'
 import { remixRoutes } from './remix.ts'
-import { GENERATED_ROUTES, settle, type Findings, type Framework, type Route } from './route.ts'
+import { GENERATED_ROUTES, settle, type Findings, type Found, type Framework, type Route } from './route.ts'
 import { svelteKitRoutes } from './sveltekit.ts'
 
 export interface App {
@@ -39,13 +40,8 @@ const FILE_ROUTERS = [
   { config: '(?:react-router|remix)', dependencies: ['@react-router/dev', '@remix-run/dev'], read: remixRoutes },
 ]
 
-export function findRoutes(tree: SourceTree): RouteScan {
-  const evaluator = new Evaluator(tree)
-  const candidates = new Candidates(evaluator)
-  const findings: Findings = { routes: [], unresolved: [], hashApps: new Set() }
-  clientRoutes(evaluator, candidates, findings)
-  expressRoutes(evaluator, candidates, findings)
-
+function routesInFiles(evaluator: Evaluator): Found[] {
+  const { tree } = evaluator
   const packages = packageFolders(tree)
   // A library of a monorepo has the framework too, and may have a folder named `pages`.
   const isLibrary = (dir: string) => {
@@ -56,15 +52,25 @@ export function findRoutes(tree: SourceTree): RouteScan {
       !/\b(?:next|nuxt|nuxi|vite|remix)\b/.test(JSON.stringify(scripts))
     )
   }
-  for (const { config, dependencies, read } of FILE_ROUTERS) {
+  return FILE_ROUTERS.flatMap(({ config, dependencies, read }) => {
     const isConfig = new RegExp(`(?:^|/)${config}\\.config\\.[cm]?[jt]s$`)
     const dirs = new Set([
       ...tree.files.filter((file) => isConfig.test(file)).map(posix.dirname),
       ...packages.filter((dir) => dependencies.some((name) => dependency(tree, dir, name)) && !isLibrary(dir)),
     ])
     if (read === nuxtRoutes) for (const dir of dirs) for (const layer of nuxtLayers(evaluator, dir)) dirs.delete(layer)
-    for (const dir of dirs) if (!isTestFile(`${dir}/`)) findings.routes = findings.routes.concat(read(evaluator, dir))
-  }
+    return [...dirs].flatMap((dir) => (isTestFile(`${dir}/`) ? [] : read(evaluator, dir)))
+  })
+}
+
+export function findRoutes(tree: SourceTree): RouteScan {
+  const evaluator = new Evaluator(tree)
+  const candidates = new Candidates(evaluator)
+  const findings: Findings = { routes: [], unresolved: [], hashApps: new Set() }
+  clientRoutes(evaluator, candidates, findings)
+  expressRoutes(evaluator, candidates, findings)
+
+  findings.routes = findings.routes.concat(routesInFiles(evaluator))
   for (const file of candidates.used(MARKS.clientRoutes)) {
     const isGenerated = (name: string) =>
       (name === 'vue-router/auto' || GENERATED_ROUTES.test(name)) && !evaluator.imports.resolve(file, name)

@@ -45,12 +45,8 @@ export function routeMatcher<R extends Pick<Route, 'pattern'>>(routes: R[]): (ur
   const known = new Map<string, R | undefined>()
   return (url) => {
     const segments = segmentsOf(url)
-    const key = segments.join('/')
-    if (!known.has(key)) {
-      const mayFit = (first = '') =>
-        first === segments[0] || !/^[a-z\d-]+$/.test(first) || first === segments[0]?.toLowerCase()
-      known.set(key, ranked.find(({ parts }) => mayFit(parts[0]) && fits(parts, segments))?.route)
-    }
-    return known.get(key)
+    const mayFit = (first = '') => first === segments[0]?.toLowerCase() || !/^[a-z\d-]+$/.test(first)
+    const find = () => ranked.find(({ parts }) => mayFit(parts[0]) && fits(parts, segments))?.route
+    return known.getOrInsertComputed(segments.join('/'), find)
   }
 }

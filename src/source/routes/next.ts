@@ -1,10 +1,10 @@
 import { posix } from 'node:path'
 import type { Evaluator } from '../eval/evaluator.ts'
 import { flatten, Obj, Ref, textsOf } from '../eval/values.ts'
-import { isScript } from '../tree/source-tree.ts'
 import { dependency, scriptNamed } from '../tree/packages.ts'
 import { Config } from '../eval/config.ts'
-import { filesAbove, guardFiles, methodsOf, patternFrom, withoutIndex } from './file-names.ts'
+import { factOf, guardFiles, methodsOf } from './file-facts.ts'
+import { filesAbove, patternFrom, withoutIndex } from './file-names.ts'
 import { joinPaths, type Found } from './route.ts'
 
 /** Applies `(.)photo`, `(..)photo` and `(...)photo`, which show the route of another folder. */
@@ -33,10 +33,6 @@ function middlewareGuard(evaluator: Evaluator, dir: string): (pattern: string) =
     return matchers.some(covers) ? [file] : []
   }
 }
-
-/** A module that has exports, but no page or handler among them. */
-const isHelper = (text: string, file: string) =>
-  isScript(file) && /\bexport\s/.test(text) && !/\bdefault\b|module\.exports|export\s*\*/.test(text)
 
 export function nextRoutes(evaluator: Evaluator, app: string): Found[] {
   const { tree } = evaluator
@@ -72,6 +68,7 @@ export function nextRoutes(evaluator: Evaluator, app: string): Found[] {
     }
   }
 
+  const layoutNames = extensions.map((each) => `layout.${each}`)
   const isSlot = ({ file }: { file: string }) => Number(/\/@|\/\(\./.test(file))
   const inApp = filesIn('app')
     .sort((a, b) => isSlot(a) - isSlot(b))
@@ -80,21 +77,13 @@ export function nextRoutes(evaluator: Evaluator, app: string): Found[] {
       if ((name !== 'page' && name !== 'route') || segments.some((segment) => segment.startsWith('_'))) return []
       // A slot's catch-all only fills the slot on the pages of others.
       if (segments.some((segment) => segment.startsWith('@')) && segments.at(-1)!.includes('[...')) return []
-      const layouts =
-        name === 'page'
-          ? filesAbove(
-              tree,
-              folder,
-              segments,
-              extensions.map((each) => `layout.${each}`),
-            )
-          : []
+      const layouts = name === 'page' ? filesAbove(tree, folder, segments, layoutNames) : []
       const path = intercepted(segments.filter((segment) => !/^@|^\([^()]*\)$/.test(segment)))
       return route(path, file, name === 'route', layouts)
     })
   const inPages = filesIn('pages').flatMap(({ file, segments }) => {
     const isSpecial = /^(?:_app|_document|_error|_middleware|_meta)$|\.(?:test|spec|stories|cy)$/.test(segments.at(-1)!)
-    if (isSpecial || segments.includes('__tests__') || tree.fact('isHelper', file, isHelper)) return []
+    if (isSpecial || segments.includes('__tests__') || factOf(tree, 'isHelper', file)) return []
     const isErrorPage = segments.length === 1 && /^(?:404|500)$/.test(segments[0]!)
     return {
       ...route(withoutIndex(segments), file, segments[0] === 'api', []),

@@ -5,9 +5,7 @@ import { flatten, Fn, isText, Obj, objectOf, possible, textsOf, Unknown, type Va
 import { packageFolders } from '../tree/packages.ts'
 import { fileOf } from './client/page-file.ts'
 import { guardsOf } from './client/guards.ts'
-import { joinPaths, type Found } from './route.ts'
-
-const MAX_NESTING = 24
+import { joinPaths, MAX_NESTING, type Found } from './route.ts'
 
 /** The pages once `extendRoutes`, the `pages:extend` hook and `router.options` have changed them. */
 export function extendPages(evaluator: Evaluator, app: string, pages: Found[]): Found[] {

@@ -1,29 +1,13 @@
 import { posix } from 'node:path'
-import type * as t from '@babel/types'
-import { isCall, keyOf, literalOf, namesOf, parseCode, walk } from '../ast.ts'
 import type { Evaluator } from '../eval/evaluator.ts'
-import { scriptOf } from '../page/markup.ts'
 import { dependency } from '../tree/packages.ts'
-import { isTestFile, type SourceTree } from '../tree/source-tree.ts'
+import { isTestFile } from '../tree/file-kinds.ts'
+import type { SourceTree } from '../tree/source-tree.ts'
 import { Config } from '../eval/config.ts'
+import { factOf } from './file-facts.ts'
 import { globMatcher, patternFrom, withoutIndex } from './file-names.ts'
 import { extendPages } from './nuxt-config.ts'
 import { isGuardName, joinPaths, type Found, type Framework } from './route.ts'
-
-/** What `definePageMeta`, or a Nuxt 2 page's options, say about the route. */
-function readPageMeta(text: string, file: string): Record<string, string[]> {
-  const meta: Record<string, string[]> = {}
-  if (!/\b(?:middleware|definePage\w*)\b/.test(text)) return meta
-  walk(parseCode(scriptOf(text, file), file).program, (node, above) => {
-    if (node.type !== 'ObjectProperty') return
-    const [key, holder] = [keyOf(node) ?? '', above.at(-2)]
-    const isMeta = isCall(holder) && namesOf(holder.callee)[0]!.startsWith('definePage')
-    if (key !== 'middleware' && !(isMeta && (key === 'path' || key === 'alias'))) return
-    const items: (t.Node | null)[] = node.value.type === 'ArrayExpression' ? node.value.elements : [node.value]
-    meta[key] = items.flatMap((item) => literalOf(item) ?? [])
-  })
-  return meta
-}
 
 /** The routes of a folder of Vue pages. */
 export function vuePages(
@@ -33,7 +17,7 @@ export function vuePages(
   framework: Framework,
   isNuxt2 = false,
 ): Found[] {
-  const metaOf = (file: string) => tree.fact('pageMeta', file, readPageMeta)
+  const metaOf = (file: string) => factOf(tree, 'pageMeta', file)
   const extensions = framework === 'nuxt' ? /(?:\.client|\.server)?\.(?:vue|[jt]sx?|mjs)$/ : /\.(?:vue|md)$/
   return tree
     .under(folder)

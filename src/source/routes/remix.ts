@@ -3,9 +3,9 @@ import type { Evaluator } from '../eval/evaluator.ts'
 import { flatten, Fn, isText, knownFunction, Obj, Ref, textsOf, Unknown, type Value } from '../eval/values.ts'
 import { dependency, scriptNamed } from '../tree/packages.ts'
 import { Config } from '../eval/config.ts'
-import { exportsOf, guardFiles } from './file-names.ts'
+import { factOf, guardFiles } from './file-facts.ts'
 import { fileRoutes, type RouteModule } from './remix-files.ts'
-import { joinPaths, type Found } from './route.ts'
+import { joinPaths, MAX_NESTING, type Found } from './route.ts'
 
 const patternBelow = (parent: string, path: Value) =>
   isText(path) ? joinPaths(path.startsWith('/') && path.startsWith(parent) ? '' : parent, path) : parent
@@ -58,7 +58,7 @@ function defined(evaluator: Evaluator, option: Value, dir: string): RouteModule[
 
 /** The entries of a `routes.ts`, made by its helpers or written as objects. */
 function configured(evaluator: Evaluator, value: Value, dir: string, parent: string, layouts: string[]): RouteModule[] {
-  if (layouts.length > 24) return []
+  if (layouts.length > MAX_NESTING) return []
   return flatten(evaluator, value).flatMap((entry) => {
     if (!(entry instanceof Obj)) return []
     const [name, args] = entry instanceof Unknown ? [entry.name, entry.args ?? []] : ['', []]
@@ -114,7 +114,7 @@ export function remixRoutes(evaluator: Evaluator, app: string): Found[] {
   const modules = evaluator.attempt(table ?? classic!.file ?? vite!.file ?? dir, read) ?? []
   const base = own!.base('basename')
   return modules.map(({ pattern, file, layouts }) => {
-    const isResource = /\.[jt]s$/.test(file) && !exportsOf(tree, file)?.includes('default')
+    const isResource = /\.[jt]s$/.test(file) && !factOf(tree, 'exports', file)?.includes('default')
     const guards = guardFiles(tree, [...layouts, file])
     return {
       pattern: joinPaths(base, pattern),

@@ -35,6 +35,9 @@ export interface Findings {
   hashApps: Set<string>
 }
 
+/** How deep routes are followed into one another. */
+export const MAX_NESTING = 24
+
 /** The modules through which a bundler's plugin hands Vue Router the routes of a folder. */
 export const GENERATED_ROUTES = /^(?:vue-router\/auto[-/]routes|~pages|virtual:generated-pages|pages-generated)$/
 

@@ -1,7 +1,8 @@
 import { posix } from 'node:path'
 import type { Evaluator } from '../eval/evaluator.ts'
 import { Config } from '../eval/config.ts'
-import { filesAbove, guardFiles, methodsOf, patternFrom } from './file-names.ts'
+import { guardFiles, methodsOf } from './file-facts.ts'
+import { filesAbove, patternFrom } from './file-names.ts'
 import { joinPaths, type Found } from './route.ts'
 
 const loaders = (name: string) => ['server.ts', 'server.js', 'ts', 'js'].map((ending) => `${name}.${ending}`)

@@ -20,12 +20,15 @@ export interface Command {
   previous?: Command
 }
 
+/** Each call of a chain asks for all before it. */
+const known = new WeakMap<t.Node, Command | undefined>()
+
 /** The Cypress command that this node calls, when its chain starts at `cy`. */
-export function commandOf(node: t.Node, known = new Map<t.Node, Command | undefined>()): Command | undefined {
+export function commandOf(node: t.Node): Command | undefined {
   if (!isCall(node) || !isMember(node.callee)) return
   if (known.has(node)) return known.get(node)
   const subject = unwrap(node.callee.object)
-  const previous = commandOf(subject, known)
+  const previous = commandOf(subject)
   const isCypress = previous || (subject.type === 'Identifier' && subject.name === 'cy')
   // What follows `cy.stub()` is Sinon's.
   const command =

@@ -2,7 +2,8 @@ import { posix } from 'node:path'
 import { TEST_ATTRIBUTES } from '../../trace/dom/label.ts'
 import type { SourceLocation } from '../../trace/events.ts'
 import { readSpecPatterns } from '../find-specs.ts'
-import { isScript, isTestFile, SourceTree } from '../tree/source-tree.ts'
+import { isScript, isTestFile } from '../tree/file-kinds.ts'
+import { SourceTree } from '../tree/source-tree.ts'
 import { readSpecFacts } from './spec-facts.ts'
 import { isSupportFile, listSpecs, testFilesIn } from './test-files.ts'
 
@@ -22,11 +23,8 @@ export interface Habits {
 /** Enough files to tell a habit. */
 const SAMPLE = 300
 
-function commonest(values: string[]): string | undefined {
-  const counts = new Map<string, number>()
-  for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1)
-  return [...counts].sort((a, b) => b[1] - a[1])[0]?.[0]
-}
+const commonest = (values: string[]) =>
+  [...Map.groupBy(values, String).values()].sort((a, b) => b.length - a.length)[0]?.[0]
 
 export const customCommands = (tree: SourceTree, files: string[]): Habits['commands'] =>
   files
@@ -45,9 +43,9 @@ export async function readHabits(root: string): Promise<Habits> {
     within.slice(0, SAMPLE).flatMap((file) => Array.from(tree.text(file).matchAll(pattern), (match) => match[1]!))
   const testIds = new RegExp(`(${TEST_ATTRIBUTES.join('|')})[*^]?=`, 'g')
   const views = tree.files.filter((file) => /\.(?:[jt]sx|vue|svelte|html)$/.test(file) && !isTestFile(file))
-  const isTs = (file: string) => (/\.[cm]?tsx?$/.test(file) ? 'ts' : 'js')
+  const languageOf = (file: string) => (/\.[cm]?tsx?$/.test(file) ? 'ts' : 'js')
   const config = tree.files.filter((file) => file.startsWith('cypress.config.') && isScript(file))
-  const language = commonest((specs.length > 0 ? specs : config).map(isTs)) === 'ts' ? 'ts' : 'js'
+  const language = commonest((specs.length > 0 ? specs : config).map(languageOf)) === 'ts' ? 'ts' : 'js'
   const [pattern = ''] = [readSpecPatterns(root).e2e.specPattern].flat()
   const folder = posix.join('.', /^[^*{([]*\//.exec(pattern)?.[0] ?? 'cypress/e2e', '.')
   const [, infix = '', extension = language] = /\*([.-]\w+)?\.(?:([jt]s)$)?[^/*]*$/.exec(pattern) ?? []

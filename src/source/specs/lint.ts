@@ -1,6 +1,6 @@
 import type * as t from '@babel/types'
-import { isCall, isFunction, lineOf, namesOf, parseCode, piecesOf, walk } from '../ast.ts'
-import { declaredBy } from '../spec-tree.ts'
+import { isCall, isFunction, lineOf, namesOf, parseCode, piecesOf, walk, type Call } from '../ast.ts'
+import { declaredBy, type SpecNode } from '../spec-tree.ts'
 import { brittleness, isRandom, mayAssert } from './checks.ts'
 import { chainOf, commandLine, commandOf, SELECTOR_COMMANDS, type Command } from './commands.ts'
 
@@ -28,99 +28,120 @@ export interface Smell {
 
 const MAX_COMMANDS = 50
 
+/** A test or a hook. */
+interface Block {
+  name: string
+  /** Whether it is a test that runs. */
+  isTest: boolean
+  commands: number
+  asserts: boolean
+}
+
+const smell = (rule: Smell['rule'], line: number, message: string, block?: t.Node): Smell => ({
+  rule,
+  line,
+  message,
+  fix: FIXES[rule],
+  ...(block && { within: [lineOf(block), block.loc!.end.line] }),
+})
+
+/** What the variables that a spec has declared so far hold. */
+class Variables {
+  readonly #constants = new Map<string, t.Node>()
+  readonly #random = new Set<string>()
+
+  declare({ kind, declarations }: t.VariableDeclaration): void {
+    for (const { id, init } of declarations) {
+      if (id.type !== 'Identifier' || !init || isFunction(init)) continue
+      if (this.isRandom(init)) this.#random.add(id.name)
+      else if (kind === 'const') this.#constants.set(id.name, init)
+    }
+  }
+
+  isRandom = (node: t.Node) => isRandom(node, this.#random)
+
+  argumentOf({ call }: Command): t.Node | undefined {
+    const [first] = call.arguments
+    return (first?.type === 'Identifier' && this.#constants.get(first.name)) || first
+  }
+
+  /** The fixed text that these commands are given. */
+  textOf = (commands: Command[]) => commands.map((each) => piecesOf(this.argumentOf(each) ?? each.call).join('')).join()
+}
+
+/** What is wrong with a command by itself. */
+function faultOf(command: Command, variables: Variables, text: string): [Smell['rule'], string] | undefined {
+  const { name } = command
+  const argument = variables.argumentOf(command)
+  if (name === 'wait') {
+    const isTime =
+      argument?.type === 'NumericLiteral' || (argument?.type === 'BinaryExpression' && argument.operator === '*')
+    if (isTime) return ['fixed-wait', `cy.wait(${text.slice(argument.start!, argument.end!)}) waits for a fixed time`]
+  } else if (SELECTOR_COMMANDS.has(name) || name === 'xpath') {
+    const selector = variables.textOf([command])
+    const why = name === 'xpath' ? 'is an XPath' : brittleness(selector)
+    if (why) return ['brittle-selector', `${selector} ${why}`]
+  } else if (
+    name === 'select' ||
+    (name === 'eq' && /option|select|dropdown/i.test(variables.textOf(chainOf(command))))
+  ) {
+    if (
+      !argument ||
+      argument.type === 'NullLiteral' ||
+      (argument.type === 'Identifier' && argument.name === 'undefined')
+    )
+      return ['unsafe-choice', `${name}() is given no option`]
+    if (variables.isRandom(argument)) return ['unsafe-choice', `${name}() is given a random option`]
+  }
+}
+
+/** A spec about the login form has to use it. */
+const isAboutLogin = (text: string, file: string) =>
+  /log.?in|sign.?(?:in|up)|auth|register|password/i.test(
+    file.split('/').at(-1)! + /(?:describe|context)\((.*)/.exec(text)?.[1],
+  )
+
 /** The smells of a spec, by line. Throws a `UserError` when it does not parse. */
 export function lintSpec(text: string, file: string): Smell[] {
   const smells: Smell[] = []
-  const known = new Map<t.Node, Command | undefined>()
-  const blocks = new Map<t.Node, { name: string; isTest: boolean; commands: number; asserts: boolean }>()
-  const constants = new Map<string, t.Node>()
-  const randomNames = new Set<string>()
+  const blocks = new Map<t.Node, Block>()
+  const variables = new Variables()
   const logins: Smell[] = []
   let hookLogsIn = false
-  const valueOf = (node?: t.Node) => (node?.type === 'Identifier' && constants.get(node.name)) || node
-  const smell = (rule: Smell['rule'], line: number, message: string, block?: t.Node): Smell => ({
-    rule,
-    line,
-    message,
-    fix: FIXES[rule],
-    ...(block && { within: [lineOf(block), block.loc!.end.line] }),
-  })
+
+  function readDeclaration(node: Call, { kind, name, label, line, only, skip }: SpecNode): void {
+    if (only) smells.push(smell('only', line, `${kind} "${label}" is marked .only`, node))
+    else if (skip) smells.push(smell('skip', line, `${kind} "${label}" is skipped`, node))
+    const isTest = kind === 'test' && isFunction(node.arguments.at(-1)) && !skip
+    if (kind !== 'suite') blocks.set(node, { name, isTest, commands: 0, asserts: false })
+  }
+
+  function readLogin(command: Command, above: readonly t.Node[], owner?: t.Node): void {
+    const inSession = above.some((each) => commandOf(each)?.name === 'session')
+    if (inSession || logins.some(({ within }) => owner && within?.[0] === lineOf(owner))) return
+    hookLogsIn ||= owner
+      ? blocks.get(owner)!.name === 'beforeEach'
+      : above.some((each) => isCall(each) && namesOf(each.callee)[1] === 'Commands')
+    logins.push(smell('ui-login', commandLine(command), 'logs in through the form, with no cy.session', owner))
+  }
 
   walk(parseCode(text, file).program, (node, above) => {
-    const holder = () => above.findLast((each) => blocks.has(each))
-    if (node.type === 'VariableDeclaration') {
-      for (const { id, init } of node.declarations) {
-        if (id.type !== 'Identifier' || !init || isFunction(init)) continue
-        if (isRandom(init, randomNames)) randomNames.add(id.name)
-        else if (node.kind === 'const') constants.set(id.name, init)
-      }
-    } else if (node.type === 'AwaitExpression' && commandOf(node.argument, known)) {
-      smells.push(smell('await-cy', lineOf(node), 'await on a Cypress command', holder()))
-    } else if (node.type === 'ThrowStatement' && holder()) blocks.get(holder()!)!.asserts = true
-    if (!isCall(node)) return
-
+    if (node.type === 'VariableDeclaration') return variables.declare(node)
+    if (!isCall(node) && node.type !== 'AwaitExpression' && node.type !== 'ThrowStatement') return
     const declared = declaredBy(node)
-    if (declared) {
-      const rule = declared.only ? 'only' : declared.skip && 'skip'
-      if (rule)
-        smells.push(
-          smell(
-            rule,
-            declared.line,
-            `${declared.kind} "${declared.label}" is ${rule === 'only' ? 'marked .only' : 'skipped'}`,
-            node,
-          ),
-        )
-      const hasBody = isFunction(node.arguments.at(-1)) && !declared.skip
-      if (declared.kind !== 'suite')
-        blocks.set(node, {
-          name: declared.name,
-          isTest: declared.kind === 'test' && hasBody,
-          commands: 0,
-          asserts: false,
-        })
-      return
-    }
-    const [command, owner] = [commandOf(node, known), holder()]
-    const block = owner && blocks.get(owner)
-    if (block) block.asserts ||= mayAssert(node, command)
+    if (declared) return readDeclaration(node as Call, declared)
+
+    const owner = above.findLast((each) => blocks.has(each))
+    const [block, command] = [owner && blocks.get(owner), commandOf(node)]
+    if (node.type === 'AwaitExpression' && commandOf(node.argument))
+      smells.push(smell('await-cy', lineOf(node), 'await on a Cypress command', owner))
+    if (block) block.asserts ||= isCall(node) ? mayAssert(node, command) : node.type === 'ThrowStatement'
     if (!command) return
     if (block && !command.previous) block.commands++
-    const report = (rule: Smell['rule'], message: string) =>
-      smells.push(smell(rule, commandLine(command), message, owner))
-    const argument = valueOf(node.arguments[0])
-    const selects = (each: Command) => piecesOf(valueOf(each.call.arguments[0]) ?? each.call).join('')
-
-    if (
-      command.name === 'wait' &&
-      argument &&
-      (argument.type === 'NumericLiteral' || (argument.type === 'BinaryExpression' && argument.operator === '*'))
-    ) {
-      report('fixed-wait', `cy.wait(${text.slice(argument.start!, argument.end!)}) waits for a fixed time`)
-    } else if (SELECTOR_COMMANDS.has(command.name)) {
-      const why = brittleness(selects(command))
-      if (why) report('brittle-selector', `${selects(command)} ${why}`)
-    } else if (command.name === 'xpath') {
-      report('brittle-selector', `${selects(command)} is an XPath`)
-    } else if (
-      command.name === 'select' ||
-      (command.name === 'eq' && /option|select|dropdown/i.test(chainOf(command).map(selects).join()))
-    ) {
-      const isNull =
-        !argument ||
-        argument.type === 'NullLiteral' ||
-        (argument.type === 'Identifier' && argument.name === 'undefined')
-      if (isNull || isRandom(argument, randomNames))
-        report('unsafe-choice', `${command.name}() is given ${isNull ? 'no option' : 'a random option'}`)
-    } else if (command.name === 'type' && /passw/i.test(chainOf(command.previous).map(selects).join())) {
-      const inSession = above.some((each) => commandOf(each, known)?.name === 'session')
-      const isShared = block
-        ? block.name === 'beforeEach'
-        : above.some((each) => isCall(each) && namesOf(each.callee)[1] === 'Commands')
-      if (inSession || logins.some(({ within }) => owner && within?.[0] === lineOf(owner))) return
-      hookLogsIn ||= isShared
-      logins.push(smell('ui-login', commandLine(command), 'logs in through the form, with no cy.session', owner))
-    }
+    const fault = faultOf(command, variables, text)
+    if (fault) smells.push(smell(fault[0], commandLine(command), fault[1], owner))
+    if (command.name === 'type' && /passw/i.test(variables.textOf(chainOf(command.previous))))
+      readLogin(command, above, owner)
   })
 
   for (const [node, { isTest, commands, asserts }] of blocks) {
@@ -128,15 +149,8 @@ export function lintSpec(text: string, file: string): Smell[] {
     if (isTest && commands > MAX_COMMANDS)
       smells.push(smell('long-test', lineOf(node), `the test has ${commands} commands`, node))
   }
-  // A spec about the login form has to use it.
-  const isAboutLogin = /log.?in|sign.?(?:in|up)|auth|register|password/i.test(
-    file.split('/').at(-1)! + /(?:describe|context)\((.*)/.exec(text)?.[1],
-  )
-  const repeatsLogin =
-    !isAboutLogin &&
-    (hookLogsIn || logins.filter(({ within }) => within).length > 1) &&
-    (hookLogsIn || !text.includes('cy.session('))
-  return [...smells, ...(repeatsLogin ? logins : [])].sort((a, b) => a.line - b.line)
+  const repeatsLogin = hookLogsIn || (logins.filter(({ within }) => within).length > 1 && !text.includes('cy.session('))
+  return [...smells, ...(repeatsLogin && !isAboutLogin(text, file) ? logins : [])].sort((a, b) => a.line - b.line)
 }
 
 /** The smells that can explain a failure with this message on this line. */

@@ -98,7 +98,6 @@ function readOtherCall(call: Call, note: Note): void {
 export function readSpecFacts(text: string, file: string): SpecFacts {
   const { program } = parseCode(text, file)
   const facts: Fact[] = []
-  const known = new Map<t.Node, Command | undefined>()
   const isEndToEnd = /(?:^|\/)(?:cypress|e2e|playwright)\/|\.cy\./.test(file)
   walk(program, (node, above) => {
     const note: Note = (kind, value, prefix = '') => {
@@ -107,7 +106,7 @@ export function readSpecFacts(text: string, file: string): SpecFacts {
       const line = (isCall(node) ? node.callee : node).loc!.end.line
       facts.push({ kind, text: shown, line, ...(shown.includes('…') && { node: value! }) })
     }
-    const command = commandOf(node, known)
+    const command = commandOf(node)
     if (command) readCommand(command, note)
     else if (isEndToEnd && pageUrlIn(node, above)) note('arrival', pageUrlIn(node, above))
     else if (isCall(node)) readOtherCall(node, note)

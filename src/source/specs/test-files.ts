@@ -1,6 +1,7 @@
 import { posix } from 'node:path'
 import { findSpecs, readSpecPatterns } from '../find-specs.ts'
-import { isScript, isTestFile, type SourceTree } from '../tree/source-tree.ts'
+import { isScript, isTestFile } from '../tree/file-kinds.ts'
+import type { SourceTree } from '../tree/source-tree.ts'
 
 /** The specs of each testing type that the config declares. */
 export async function listSpecs(root: string): Promise<string[]> {

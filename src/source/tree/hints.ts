@@ -1,9 +1,3 @@
-/** What a quick look at a file's text suggests. Hints only choose the files to parse; no result comes from them. */
-export interface Hints {
-  marks: number
-  imports: string[]
-}
-
 export const MARKS = { clientRoutes: 1, serverRoutes: 2, routeTable: 4, reexports: 8, entry: 16, router: 32 } as const
 
 export const CLIENT_ROUTES =
@@ -30,13 +24,28 @@ const TESTS: [number, RegExp][] = [
   ],
 ]
 
-export function hintsOf(text: string): Hints {
-  if (isBundle(text)) return { marks: 0, imports: [] }
-  let marks = 0
-  for (const [mark, pattern] of TESTS) if (pattern.test(text)) marks |= mark
-  if (/\bpath['"]?\s*:/.test(text) && /\b(?:[cC]omponent|element|lazy)\s*:/.test(text)) marks |= MARKS.routeTable
-  const imports = text.matchAll(
-    /\b(?:from|import|require)\s*(?:\(\s*(?:\/\*[^*]{0,200}\*\/\s*)?)?['"`]([\w@~#$:./[\]()+-]+)/g,
-  )
-  return { marks, imports: [...new Set(Array.from(imports, (match) => match[1]!))] }
+const IMPORT = /\b(?:from|import|require)\s*(?:\(\s*(?:\/\*[^*]{0,200}\*\/\s*)?)?['"`]([\w@~#$:./[\]()+-]+)/g
+
+/** What a quick look at a file's text suggests. Hints only choose the files to parse; no result comes from them. */
+export class Hints {
+  #imports?: string[]
+
+  /** `text` is the marks and the imports, with spaces between. Most calls only compare it. */
+  constructor(readonly text: string) {}
+
+  static of(source: string): Hints {
+    if (isBundle(source)) return new Hints('0')
+    let marks = 0
+    for (const [mark, pattern] of TESTS) if (pattern.test(source)) marks |= mark
+    if (/\bpath['"]?\s*:/.test(source) && /\b(?:[cC]omponent|element|lazy)\s*:/.test(source)) marks |= MARKS.routeTable
+    return new Hints([marks, ...new Set(source.matchAll(IMPORT).map((match) => match[1]))].join(' '))
+  }
+
+  get marks(): number {
+    return Number.parseInt(this.text)
+  }
+
+  get imports(): string[] {
+    return (this.#imports ??= this.text.split(' ').slice(1))
+  }
 }

@@ -5,6 +5,7 @@ import type { SourceTree } from './source-tree.ts'
 
 const EXTENSIONS = ['.ts', '.tsx', '.js', '.jsx', '.mjs', '.cjs', '.mts', '.vue', '.svelte', '.json']
 const ENDINGS = ['', ...EXTENSIONS, ...EXTENSIONS.map((extension) => `/index${extension}`)]
+const TS_CONFIGS = ['tsconfig.json', 'tsconfig.app.json', 'jsconfig.json', 'tsconfig.base.json']
 
 interface TsConfig {
   extends?: string | string[]
@@ -51,9 +52,7 @@ export class ImportResolver {
     const dir = posix.dirname(from)
     if (/^\.\.?(?:\/|$)/.test(specifier)) return this.#file(posix.join(dir, specifier))
     if (/^\/[^@#]/.test(specifier)) return this.#file(posix.join('.', specifier))
-    const key = `${dir}\n${specifier}`
-    if (!this.#resolved.has(key)) this.#resolved.set(key, this.#bare(from, specifier))
-    return this.#resolved.get(key)
+    return this.#resolved.getOrInsertComputed(`${dir}\n${specifier}`, () => this.#bare(from, specifier))
   }
 
   #file(path: string): string | undefined {
@@ -111,14 +110,11 @@ export class ImportResolver {
   }
 
   #aliasesIn(dir: string): Aliases[] {
-    let aliases = this.#aliases.get(dir)
-    if (aliases) return aliases
-    const own = ['tsconfig.json', 'tsconfig.app.json', 'jsconfig.json', 'tsconfig.base.json']
-      .map((name) => this.#readAliases(posix.join(dir, name)))
-      .filter(({ baseUrl, paths }) => baseUrl ?? paths)
-    aliases = [...own, ...(dir === '.' ? [] : this.#aliasesIn(posix.dirname(dir)))]
-    this.#aliases.set(dir, aliases)
-    return aliases
+    return this.#aliases.getOrInsertComputed(dir, () => {
+      const own = TS_CONFIGS.map((name) => this.#readAliases(dir === '.' ? name : `${dir}/${name}`))
+      const above = dir === '.' ? [] : this.#aliasesIn(posix.dirname(dir))
+      return [...own.filter(({ baseUrl, paths }) => baseUrl ?? paths), ...above]
+    })
   }
 
   #readAliases(file: string, depth = 0): Aliases {

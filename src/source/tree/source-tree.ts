@@ -5,32 +5,34 @@ import type * as Jsonc from 'jsonc-parser'
 import { messageOf, UserError } from '../../platform/errors.ts'
 import { readTextFile } from '../../platform/jsonc.ts'
 import { load, MAX_SOURCE_BYTES } from '../ast.ts'
-import { hintsOf, type Hints } from './hints.ts'
+import { isComponentFile, isScript } from './file-kinds.ts'
+import { Hints } from './hints.ts'
 
 const MAX_FILES = 200_000
 /** Left out only beside a package.json: further down, `build` may well be the name of a route. */
 const OUTPUT_FOLDERS = new Set(['dist', 'build', 'out', 'coverage', 'storybook-static', 'vendor', 'target', 'tmp'])
 
-export const isScript = (file: string) => /\.[cm]?[jt]sx?$/.test(file) && !/\.(?:d\.[cm]?ts|min\.js)$/.test(file)
-
-export const isComponentFile = (file: string) => /\.(?:vue|svelte)$/.test(file)
-
-/** Tests, stories and their helpers, whose routes and forms are not the app's. */
-export const isTestFile = (file: string) =>
-  /[.-](?:test|spec|cy|stories|story|e2e)\.\w+$|(?:^|\/)(?:__\w+__|cypress|e2e|tests?|testing|mocks?|fixtures|test-?utils?)(?:\/|\.\w+$)/i.test(
-    file,
-  )
-
-type Facts = Record<string, unknown>
-
 interface Entry {
   stamp: string
   hints?: Hints
-  facts?: Facts
   derived?: Map<unknown, { value?: unknown; fault?: string }>
 }
 
-export type SavedHints = Record<string, [stamp: string, marks: number, imports: string[], facts?: Facts]>
+/** Lists of equal length, which are much quicker to load than an object for each file. */
+export interface SavedHints {
+  files: string[]
+  stamps: string[]
+  hints: string[]
+}
+
+/** A small result of reading a file, in plain JSON. */
+export type FileFact = [name: string, file: string, stamp: string, value: unknown]
+
+/** What an earlier process learned. Each part holds while its file has the same stamp. */
+interface Saved {
+  hints?(): SavedHints | undefined
+  facts?: FileFact[]
+}
 
 /** What was learned from each file of the project that was read last. It stays true until the file changes. */
 let remembered = { root: '', entries: new Map<string, Entry>() }
@@ -40,19 +42,22 @@ export class SourceTree {
   readonly files: string[] = []
   /** The files that could not be read or parsed, with the reason. */
   readonly skipped = new Map<string, string>()
-  /** The files whose content was asked for, beyond their hints. */
+  /** The files whose content was asked for, beyond their hints and facts. */
   readonly consulted = new Set<string>()
-  /** How many files had to be read for their hints or facts. */
-  freshHints = 0
+  /** How many hints and facts were neither saved nor in memory. */
+  readonly fresh = { hints: 0, facts: 0 }
   readonly #all: Set<string>
   readonly #entries = new Map<string, Entry>()
   readonly #earlier: Map<string, Entry>
-  #saved?: SavedHints
+  readonly #facts = new Map<string, FileFact>()
+  readonly #savedFacts: Map<string, FileFact>
+  #savedHints?: SavedHints & { places: Map<string, number> }
 
   constructor(
     readonly root: string,
-    private readonly loadSaved: () => SavedHints = () => ({}),
+    private readonly saved: Saved = {},
   ) {
+    this.#savedFacts = new Map(saved.facts?.map((fact) => [`${fact[0]} ${fact[1]}`, fact]))
     this.#list()
     this.#all = new Set(this.files.sort())
     if (remembered.root !== root) remembered = { root, entries: new Map() }
@@ -133,10 +138,14 @@ export class SourceTree {
   derive<T>(file: string, read: (text: string, file: string) => T): T | undefined {
     if (!this.has(file)) return
     this.consulted.add(file)
+    return this.#derive(file, read)
+  }
+
+  #derive<T>(file: string, read: (text: string, file: string) => T): T | undefined {
     const derived = (this.#entry(file).derived ??= new Map())
     if (!derived.has(read)) {
       try {
-        derived.set(read, { value: read(this.text(file), file), fault: this.skipped.get(file) })
+        derived.set(read, { value: read(this.#read(file), file), fault: this.skipped.get(file) })
       } catch (error) {
         derived.set(read, { fault: (error instanceof UserError && error.detail) || messageOf(error) })
       }
@@ -146,17 +155,24 @@ export class SourceTree {
     return value as T | undefined
   }
 
-  /** As `derive`, for a small result that is plain JSON. It is saved with the hints, so the next process has it too. */
+  /** As `derive`, but an edit that leaves the result as it is does not count as a change to what was consulted. */
   fact<T>(name: string, file: string, read: (text: string, file: string) => T): T | undefined {
     if (!this.has(file)) return
-    this.consulted.add(file)
-    this.hints(file)
-    const entry = this.#entry(file)
-    if (entry.facts && name in entry.facts) return entry.facts[name] as T
-    const value = this.derive(file, read)
-    if (this.skipped.has(file)) return value
-    this.freshHints++
-    return ((entry.facts ??= {})[name] = value)
+    const key = `${name} ${file}`
+    const { stamp } = this.#entry(file)
+    let fact = this.#facts.get(key) ?? this.#savedFacts.get(key)
+    if (fact?.[2] !== stamp) {
+      fact = [name, file, stamp, this.#derive(file, read)]
+      if (this.skipped.has(file)) return this.derive(file, read)
+      this.fresh.facts++
+    }
+    this.#facts.set(key, fact)
+    return fact[3] as T
+  }
+
+  /** Those that were asked for. */
+  get facts(): FileFact[] {
+    return [...this.#facts.values()]
   }
 
   json<T>(file: string): T | undefined {
@@ -165,29 +181,33 @@ export class SourceTree {
 
   hints(file: string): Hints {
     const entry = this.#entry(file)
-    if (entry.hints) return entry.hints
-    const saved = (this.#saved ??= this.loadSaved())[file]
-    if (saved?.[0] === entry.stamp) {
-      entry.facts = saved[3]
-      return (entry.hints = { marks: saved[1], imports: saved[2] })
+    return (entry.hints ??= this.#recallHints(file, entry.stamp) ?? (this.fresh.hints++, Hints.of(this.#read(file))))
+  }
+
+  #recallHints(file: string, stamp: string): Hints | undefined {
+    if (!this.#savedHints) {
+      const saved = this.saved.hints?.() ?? { files: [], stamps: [], hints: [] }
+      this.#savedHints = { ...saved, places: new Map(saved.files.map((each, place) => [each, place])) }
     }
-    this.freshHints++
-    return (entry.hints = hintsOf(this.#read(file)))
+    const { places, stamps, hints } = this.#savedHints
+    const place = places.get(file)
+    return place !== undefined && stamps[place] === stamp ? new Hints(hints[place]!) : undefined
   }
 
   /** Stays the same while no file comes or goes, no hint changes, and none of these files is edited. */
   fingerprint(files: string[]): string {
-    const hints = this.files.map((file) => (isScript(file) || isComponentFile(file) ? [file, this.hints(file)] : file))
+    const hints = this.files.map((file) => (isScript(file) || isComponentFile(file) ? this.hints(file).text : ''))
     const stamps = files.map((file) => this.has(file) && this.#entry(file).stamp)
-    return hash('sha1', JSON.stringify([hints, stamps]))
+    return hash('sha1', [this.files, hints, stamps].map((list) => list.join('\0')).join('\0\0'))
   }
 
   hintsToSave(): SavedHints {
-    const saved: SavedHints = {}
-    for (const [file, { stamp, hints, facts }] of this.#entries) {
-      if (hints) saved[file] = [stamp, hints.marks, hints.imports, facts]
+    const known = [...this.#entries].filter(([, { hints }]) => hints)
+    return {
+      files: known.map(([file]) => file),
+      stamps: known.map(([, { stamp }]) => stamp),
+      hints: known.map(([, { hints }]) => hints!.text),
     }
-    return saved
   }
 }
 

@@ -36,7 +36,7 @@ function start(args: Args, url: URL, context: Context): Job {
     sessions: host.use(LiveSessions),
     signal: cancel.signal,
     credentials: credentialsOf(args, url, context),
-    guesses: mode === 'app' || mode === 'scenarios' ? pagesInSource(url, context) : [],
+    guesses: async () => (mode === 'app' || mode === 'scenarios' ? pagesInSource(url, context) : []),
     progress(report) {
       if (Date.now() - toldAt < PROGRESS_MS) return
       toldAt = Date.now()

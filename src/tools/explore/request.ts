@@ -1,6 +1,5 @@
 import type { Credentials } from '../../explore/move.ts'
 import { recall } from '../../explore/memory.ts'
-
 import { isLocalHost } from '../../explore/urls.ts'
 import { UserError } from '../../platform/errors.ts'
 import { readSettings } from '../../platform/settings.ts'
@@ -16,7 +15,7 @@ export async function urlOf({ url: given }: Args, context: Context): Promise<URL
   const { root, store } = context
   const baseUrl = await findBaseUrl(context)
   const port =
-    !baseUrl && (!given || given.startsWith('/')) && scanRoutes(root, store).apps.find((app) => app.port)?.port
+    !baseUrl && (!given || given.startsWith('/')) && (await scanRoutes(root, store)).apps.find((app) => app.port)?.port
   const base = baseUrl ?? (port ? `http://localhost:${port}` : undefined)
   const text = given?.trim() || base
   const whole = !text || /^[a-z][\w+.-]*:(?!\d)|^\//i.test(text) ? text : `http://${text}`
@@ -44,9 +43,9 @@ export function credentialsOf(args: Args, url: URL, { root, store, env }: Contex
 }
 
 /** The pages that the project's source names, if the URL is likely to be that project's app. */
-export function pagesInSource(url: URL, { root, store }: Context): string[] {
+export async function pagesInSource(url: URL, { root, store }: Context): Promise<string[]> {
   if (!isLocalHost(url.hostname) && !readSettings(root).baseUrl?.startsWith(url.origin)) return []
-  const { routes, apps } = scanRoutes(root, store)
+  const { routes, apps } = await scanRoutes(root, store)
   const onPort = apps.filter(({ port }) => String(port) === url.port)
   return routes.flatMap(({ kind, params, path, app, methods }) => {
     const owner = (onPort.length > 0 ? onPort : apps).find(({ dir }) => dir === app)

@@ -1,7 +1,8 @@
 import type { Report, Trial } from '../../explore/report.ts'
 import { coverageOf, recordedPages } from '../../source/coverage/coverage.ts'
 import { readRecordings } from '../../source/coverage/recorded.ts'
-import { routeMatcher, scanRoutes } from '../../source/scan.ts'
+import { routeMatcher } from '../../source/routes/match.ts'
+import { scanRoutes } from '../../source/scan.ts'
 import { listSpecs, testFilesIn } from '../../source/specs/test-files.ts'
 import { plural } from '../../store/timeline/text.ts'
 import type { Reply } from '../reply.ts'
@@ -11,7 +12,7 @@ const MAX_SHOWN = 25
 
 /** Whether a test reaches the route of that URL, by its recording or by its source. */
 async function testedRoutes({ root, store }: Context): Promise<(url: string) => boolean> {
-  const { tree, routes } = scanRoutes(root, store)
+  const { tree, routes } = await scanRoutes(root, store)
   const specs = await listSpecs(root)
   const recordings = readRecordings(store, new Set(specs))
   const subjects = routes.length > 0 ? routes : recordedPages(recordings)

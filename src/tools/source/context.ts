@@ -1,13 +1,14 @@
 import { UserError } from '../../platform/errors.ts'
 import { findContext, type Match } from '../../source/context.ts'
 import { scanRoutes } from '../../source/scan.ts'
-import { count, numbered, paged, redactedLines, type Action } from './shared.ts'
+import { plural } from '../../trace/text.ts'
+import { numbered, paged, redactedLines, type Action } from './shared.ts'
 
 const MAX_LINE = 200
 
-const showContext: Action = (args, context) => {
+const showContext: Action = async (args, context) => {
   if (!/[\p{L}\d]/u.test(args.target ?? '')) throw new UserError('Name a feature, such as `source context login`.')
-  const { tree, routes } = scanRoutes(context.root, context.store)
+  const { tree, routes } = await scanRoutes(context.root, context.store)
   const matches = findContext(tree, routes, args.target!)
   if (matches.length === 0)
     return { parts: ['No source file mentions that. Try another word, or `source routes`.'], json: { files: [] } }
@@ -21,7 +22,7 @@ const showContext: Action = (args, context) => {
     return `== ${[match.file, ...match.routes.slice(0, 5)].join(' ')}\n${text}`
   }
   const parts = [
-    `${count(matches.length, 'file')}, best first`,
+    `${plural(matches.length, 'file')}, best first`,
     ...paged(matches, row, args),
     'more   source read FILE:FROM-TO',
   ]

@@ -2,12 +2,13 @@ import { coverageOf, recordedPages, type RouteCoverage } from '../../source/cove
 import { readRecordings } from '../../source/coverage/recorded.ts'
 import { skippedIn } from '../../source/scan.ts'
 import { listSpecs, testFilesIn } from '../../source/specs/test-files.ts'
+import { plural } from '../../trace/text.ts'
 import { controlLabel } from './forms.ts'
 import { changesOf, gapsOf, noMatch, scanFor } from './scanned.ts'
-import { count, paged, redacted, type Action } from './shared.ts'
+import { paged, redacted, type Action } from './shared.ts'
 
 const coverage: Action = async (args, context) => {
-  const scan = scanFor(args, context)
+  const scan = await scanFor(args, context)
   const specs = await listSpecs(context.root)
   const recordings = readRecordings(context.store, new Set(specs))
   const seen = scan.routes.length > 0 ? [] : recordedPages(recordings)
@@ -32,7 +33,7 @@ const coverage: Action = async (args, context) => {
   const partial = routes.filter(({ tests, untouched }) => tests.length > 0 && untouched.length > 0).length
   const unrecorded = specs.length - new Set(recordings.map(({ spec }) => spec)).size
   const parts = [
-    `${untested} of ${count(routes.length, 'route')} with no test, ${partial} more with untouched controls. Riskiest first.`,
+    `${untested} of ${plural(routes.length, 'route')} with no test, ${partial} more with untouched controls. Riskiest first.`,
     changes,
     ...paged(
       routes.filter(({ risk }) => risk > 0 || args.target),
@@ -42,7 +43,7 @@ const coverage: Action = async (args, context) => {
     ...gapsOf(scan),
     seen.length > 0 && 'note   no routes could be read from source, so these are only the pages that tests reached',
     unrecorded > 0 &&
-      `note   ${unrecorded} of ${count(specs.length, 'spec')} judged by source alone, which misses pages reached by a click: \`run\` records them`,
+      `note   ${unrecorded} of ${plural(specs.length, 'spec')} judged by source alone, which misses pages reached by a click: \`run\` records them`,
     'more   source coverage ROUTE · source forms ROUTE',
   ]
   return redacted({ parts, json: { routes, added, removed, skipped: skippedIn(scan.tree) } }, context)

@@ -1,20 +1,20 @@
 import type { Control, Form } from '../../source/page/controls.ts'
 import { PageReader, type Page } from '../../source/page/page-reader.ts'
 import { skippedIn } from '../../source/scan.ts'
+import { joinWords } from '../../store/timeline/text.ts'
+import { plural } from '../../trace/text.ts'
 import { gapsOf, noMatch, scanFor } from './scanned.ts'
-import { count, paged, redacted, type Action } from './shared.ts'
-
-const words = (...parts: (string | false | undefined)[]) => parts.filter(Boolean).join(' ')
+import { paged, redacted, type Action } from './shared.ts'
 
 export const controlLabel = ({ selector, name, label }: Control) =>
-  words(selector ?? name, label && JSON.stringify(label))
+  joinWords(selector ?? name, label && JSON.stringify(label))
 
 const formRows = ({ file, line, selector, method, action, fields, buttons }: Form) => [
-  words('  form', selector, method, action, `${file}:${line}`),
+  joinWords('  form', selector, method, action, `${file}:${line}`),
   ...fields.map((field) =>
-    words('    field', controlLabel(field), field.type && `type=${field.type}`, field.rules?.join(', ')),
+    joinWords('    field', controlLabel(field), field.type && `type=${field.type}`, field.rules?.join(', ')),
   ),
-  ...buttons.map((button) => words('    button', controlLabel(button))),
+  ...buttons.map((button) => joinWords('    button', controlLabel(button))),
 ]
 
 function pageRows({ forms, controls, apiCalls }: Page): string[] {
@@ -23,15 +23,15 @@ function pageRows({ forms, controls, apiCalls }: Page): string[] {
   const lists = Object.entries({
     buttons: loose('button').map(controlLabel),
     dialogs: loose('dialog').map(controlLabel),
-    links: loose('link').map((link) => words(controlLabel(link), link.type)),
+    links: loose('link').map((link) => joinWords(controlLabel(link), link.type)),
     'test ids': loose('other').map(controlLabel),
     calls: apiCalls.map(({ method, url }) => `${method} ${url}`),
   }).filter(([, items]) => items.length > 0)
   return [...forms.flatMap(formRows), ...lists.map(([name, items]) => `  ${name} ${[...new Set(items)].join(' · ')}`)]
 }
 
-const forms: Action = (args, context) => {
-  const scan = scanFor(args, context)
+const forms: Action = async (args, context) => {
+  const scan = await scanFor(args, context)
   const exact = scan.chosen.filter(({ path, pattern }) => args.target === path || args.target === pattern)
   const chosen = exact.length > 0 ? exact : scan.chosen
   const reader = new PageReader(scan.tree)
@@ -46,7 +46,7 @@ const forms: Action = (args, context) => {
     ...(args.target ? pageRows(page) : page.forms.flatMap(formRows)),
   ])
   const parts = [
-    `${withForms.length} of ${count(pages.length, 'page')} with a form`,
+    `${withForms.length} of ${plural(pages.length, 'page')} with a form`,
     ...paged(rows, String, args),
     ...gapsOf({ ...scan, unresolved: [] }),
     args.target

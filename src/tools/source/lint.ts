@@ -1,7 +1,8 @@
 import { UserError } from '../../platform/errors.ts'
 import { FIXES, lintSpec, smellsBehind, type Smell } from '../../source/specs/lint.ts'
 import type { RunRecord } from '../../trace/run.ts'
-import { count, paged, readSource, redacted, type Action } from './shared.ts'
+import { plural } from '../../trace/text.ts'
+import { paged, readSource, redacted, type Action } from './shared.ts'
 import { specsNamed } from './specs.ts'
 
 /** The failures of a run that each smell of a spec can explain. */
@@ -40,7 +41,7 @@ const lint: Action = async (args, context) => {
   const row = ({ file, line, rule, message, explains }: (typeof found)[number]) =>
     `${file}:${line} ${rule}: ${message}${explains ? ` (may explain ${explains})` : ''}`
   const parts = [
-    `${found.length > 0 ? count(found.length, 'smell') : 'No smell'} in ${count(files.length - skipped.length, 'spec')}`,
+    `${found.length > 0 ? plural(found.length, 'smell') : 'No smell'} in ${plural(files.length - skipped.length, 'spec')}`,
     ...[...new Set(found.map(({ rule }) => rule))].map((rule) => `fix    ${rule}: ${FIXES[rule]}`),
     skipped.length > 0 && {
       data: skipped

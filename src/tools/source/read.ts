@@ -1,5 +1,6 @@
 import { UserError } from '../../platform/errors.ts'
-import { count, fitting, locate, numbered, redactedLines, type Action } from './shared.ts'
+import { plural } from '../../trace/text.ts'
+import { fitting, locate, numbered, redactedLines, type Action } from './shared.ts'
 
 /** Files that hold nothing but settings and keys, where a secret needs no telling name. */
 const KEY_FILES =
@@ -18,7 +19,7 @@ const read: Action = ({ target, lines: given, maxTokens }, context) => {
   const range = /^(\d+)(?:(\s*[-:,]\s*)(\d*))?$/.exec((given ?? suffix ?? '1-').trim())
   const [first, dash, last] = [Number(range?.[1]), range?.[2], Number(range?.[3] || Infinity)]
   if (!(first >= 1 && first <= last)) throw new UserError('Give lines as 10-40, 10- or 10, counted from 1.')
-  if (first > lines.length) throw new UserError(`${file} has only ${count(lines.length, 'line')}.`)
+  if (first > lines.length) throw new UserError(`${file} has only ${plural(lines.length, 'line')}.`)
   const [from, to] = dash
     ? [first, Math.min(last, lines.length)]
     : [Math.max(1, first - 10), Math.min(first + 10, lines.length)]
@@ -28,7 +29,7 @@ const read: Action = ({ target, lines: given, maxTokens }, context) => {
     parts: [
       `lines ${from}-${end} of ${lines.length}`,
       { data: shown.join('\n') },
-      end < to && `cut    ${count(to - end, 'more line')}: repeat with --lines ${end + 1}-${to}`,
+      end < to && `cut    ${plural(to - end, 'more line')}: repeat with --lines ${end + 1}-${to}`,
     ],
     json: { file, from, to, totalLines: lines.length, text: lines.slice(from - 1, to).join('\n') },
   }

@@ -1,10 +1,11 @@
 import type { Route } from '../../source/routes/route.ts'
 import { skippedIn } from '../../source/scan.ts'
+import { plural } from '../../trace/text.ts'
 import { appLabel, changesOf, gapsOf, noMatch, scanFor } from './scanned.ts'
-import { count, paged, type Action } from './shared.ts'
+import { paged, type Action } from './shared.ts'
 
-const routes: Action = (args, context) => {
-  const scan = scanFor(args, context)
+const routes: Action = async (args, context) => {
+  const scan = await scanFor(args, context)
   const { apps, chosen, unresolved } = scan
   const { added, removed, part: changes } = changesOf(scan.routes, context)
   const json = { routes: chosen, apps, added, removed, unresolved, skipped: skippedIn(scan.tree) }
@@ -22,7 +23,7 @@ const routes: Action = (args, context) => {
   }
   return {
     parts: [
-      count(chosen.length, 'route') + (apps.length > 1 ? ` in ${apps.length} apps` : ''),
+      plural(chosen.length, 'route') + (apps.length > 1 ? ` in ${apps.length} apps` : ''),
       changes,
       ...paged(chosen, row, args),
       ...gapsOf(scan),

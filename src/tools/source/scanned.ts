@@ -1,10 +1,12 @@
 import { UserError } from '../../platform/errors.ts'
 import type { App } from '../../source/routes/find-routes.ts'
+import { routeMatcher } from '../../source/routes/match.ts'
 import type { Route } from '../../source/routes/route.ts'
-import { routeMatcher, scanRoutes, skippedIn } from '../../source/scan.ts'
+import { scanRoutes, skippedIn, type Scan } from '../../source/scan.ts'
+import { plural } from '../../trace/text.ts'
 import type { Reply } from '../reply.ts'
 import type { Context } from '../tool.ts'
-import { count, type Args } from './shared.ts'
+import type { Args } from './shared.ts'
 
 const NO_ROUTES =
   'No routes found. cyscope reads Next.js, SvelteKit, Nuxt, Vue Router, React Router, Angular and Express. If the app is in another folder, pass --project.'
@@ -15,8 +17,8 @@ export const appLabel = ({ dir, framework, port, hash }: App) =>
     .join(' · ')
 
 /** The scan, with the routes that the call's `--app` and target choose. */
-export function scanFor({ app, target }: Args, { root, store }: Context) {
-  const scan = scanRoutes(root, store)
+export async function scanFor({ app, target }: Args, { root, store }: Context) {
+  const scan = await scanRoutes(root, store)
   const wanted = app
     ?.replaceAll('\\', '/')
     .replace(/^\.\/(?=.)|\/$/g, '')
@@ -44,7 +46,7 @@ const some = (items: string[], limit: number) =>
   items.slice(0, limit).join(' · ') + (items.length > limit ? ` · and ${items.length - limit} more (--json)` : '')
 
 /** What the scan could not read. */
-export function gapsOf({ tree, unresolved }: ReturnType<typeof scanRoutes>): Reply['parts'] {
+export function gapsOf({ tree, unresolved }: Scan): Reply['parts'] {
   const skipped = skippedIn(tree).map(({ file, reason }) => `${file} (${reason.slice(0, 80)})`)
   const lines = [
     unresolved.length > 0 &&
@@ -52,23 +54,18 @@ export function gapsOf({ tree, unresolved }: ReturnType<typeof scanRoutes>): Rep
         unresolved.map(({ file, line }) => `${file}:${line}`),
         4,
       )}`,
-    skipped.length > 0 && `skipped ${count(skipped.length, 'file')}: ${some(skipped, 3)}`,
+    skipped.length > 0 && `skipped ${plural(skipped.length, 'file')}: ${some(skipped, 3)}`,
   ]
   return [{ data: lines.filter(Boolean).join('\n') }]
 }
 
-function missingFrom(list: string[], items: string[]): string[] {
-  const known = new Set(list)
-  return items.filter((item) => !known.has(item))
-}
-
 /** The routes added and removed since the last call that reported them. */
 export function changesOf(routes: Route[], { store }: Context) {
-  const now = [...new Set(routes.map(({ app, path }) => (app === '.' ? path : `${app} ${path}`)))]
+  const now = new Set(routes.map(({ app, path }) => (app === '.' ? path : `${app} ${path}`)))
   const saved = store.readState<unknown>('source-routes')
-  const before = Array.isArray(saved) ? (saved as string[]) : undefined
-  const [added, removed] = before ? [missingFrom(before, now), missingFrom(now, before)] : [[], []]
-  if (before ? added.length + removed.length > 0 : now.length > 0) store.writeState('source-routes', now)
+  const before = Array.isArray(saved) ? new Set<string>(saved) : undefined
+  const [added, removed] = before ? [[...now.difference(before)], [...before.difference(now)]] : [[], []]
+  if (before ? added.length + removed.length > 0 : now.size > 0) store.writeState('source-routes', [...now])
   const lines = Object.entries({ added, removed }).filter(([, paths]) => paths.length > 0)
   return {
     added,

@@ -3,6 +3,7 @@ import { resolve } from 'node:path'
 import { UserError } from '../../platform/errors.ts'
 import { readTextFile } from '../../platform/jsonc.ts'
 import { insideProject, projectPath } from '../../platform/paths.ts'
+import { plural } from '../../trace/text.ts'
 import { estimateTokens } from '../../trace/tokens.ts'
 import { DEFAULT_MAX_TOKENS, type Data, type Reply } from '../reply.ts'
 import type { ArgsOf, Context } from '../tool.ts'
@@ -10,8 +11,6 @@ import type { params } from './tool.ts'
 
 export type Args = ArgsOf<typeof params> & { maxTokens?: number }
 export type Action = (args: Args, context: Context) => Reply | Promise<Reply>
-
-export const count = (n: number, noun: string) => `${n} ${noun}${n === 1 ? '' : 's'}`
 
 /** A file or folder that the caller named, relative to the project or, on the command line, to where they stand. */
 export function locate(target: string, { root, cwd, via }: Context): { file: string; isFolder: boolean } {
@@ -60,7 +59,7 @@ export function paged<T>(
   { offset = 0, maxTokens }: Args,
 ): [Data, string | false] {
   if (offset > 0 && offset >= items.length)
-    throw new UserError(`The list has ${count(items.length, 'row')}. Use a lower --offset.`)
+    throw new UserError(`The list has ${plural(items.length, 'row')}. Use a lower --offset.`)
   function* rows() {
     for (let i = Math.floor(offset); i < items.length; i++) yield row(items[i]!, i)
   }

@@ -7,8 +7,9 @@ import { readSpecFacts, type Fact } from '../../source/specs/spec-facts.ts'
 import { listSpecs, testFilesIn } from '../../source/specs/test-files.ts'
 import { urlsOf } from '../../source/specs/urls.ts'
 import { SourceTree } from '../../source/tree/source-tree.ts'
+import { plural } from '../../trace/text.ts'
 import type { Context } from '../tool.ts'
-import { count, locate, paged, readSource, redacted, type Action, type Args } from './shared.ts'
+import { locate, paged, readSource, redacted, type Action, type Args } from './shared.ts'
 
 const treeRows = (nodes: SpecNode[], indent = ''): string[] =>
   nodes.flatMap((node) => [
@@ -55,7 +56,7 @@ function showSpec(file: string, args: Args, context: Context) {
         `${title} ${found.map(({ text, line, definedAt: at }) => `${text} (${at ? `${at.file}:${at.line}` : `line ${line}`})`).join(' · ')}`,
     )
   const parts = [
-    count(testPaths(tree).length, 'test'),
+    plural(testPaths(tree).length, 'test'),
     ...paged([file, ...treeRows(tree), ...groupRows], String, args),
     'more   source read FILE:FROM-TO · source lint FILE · run FILE:LINE',
   ]
@@ -79,6 +80,15 @@ export async function specsNamed(target: string | undefined, context: Context): 
   }
 }
 
+function summaryOf(spec: string, context: Context): { spec: string; tests?: number; error?: string } {
+  try {
+    return { spec, tests: testPaths(readSpecTree(readSource(spec, context), spec)).length }
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error
+    return { spec, error: error.detail ?? error.message }
+  }
+}
+
 const specs: Action = async (args, context) => {
   const files = await specsNamed(args.target, context)
   if (args.target && files.length === 1) return showSpec(files[0]!, args, context)
@@ -92,29 +102,20 @@ const specs: Action = async (args, context) => {
       json: { specs: [] },
     }
   }
-  const known = new Map<string, { spec: string; tests?: number; error?: string }>()
-  const summary = (spec: string) => {
-    try {
-      if (!known.has(spec))
-        known.set(spec, { spec, tests: testPaths(readSpecTree(readSource(spec, context), spec)).length })
-    } catch (error) {
-      if (!(error instanceof UserError)) throw error
-      known.set(spec, { spec, error: error.detail ?? error.message })
-    }
-    return known.get(spec)!
+  function row(spec: string): string {
+    const { tests, error } = summaryOf(spec, context)
+    return `${spec}  ${error ? `does not parse: ${error}` : plural(tests!, 'test')}`
   }
-  const row = (spec: string) =>
-    `${spec}  ${summary(spec).error ? `does not parse: ${summary(spec).error}` : count(summary(spec).tests!, 'test')}`
   return {
     parts: [
-      count(files.length, 'spec'),
+      plural(files.length, 'spec'),
       ...paged(files, row, args),
       caveat,
       'more   source specs FILE shows its suites and tests',
     ],
     // Only `--json` needs every spec parsed.
     get json() {
-      return { specs: files.map(summary) }
+      return { specs: files.map((spec) => summaryOf(spec, context)) }
     },
   }
 }

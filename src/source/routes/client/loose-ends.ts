@@ -76,14 +76,11 @@ export function adoptDescendants(evaluator: Evaluator, candidates: Candidates, w
     sightings.some(({ path }) => !isText(path)) || !candidates.distancesFrom(start.site.file, new Set()).has(file)
   const distances = new Map<Sighting, Map<string, number> | undefined>()
   function hops(splat: Sighting, to: string): number {
-    if (!distances.has(splat)) {
+    const known = distances.getOrInsertComputed(splat, () => {
       const declaring = new Set(splat.trail.map(({ site }) => site.file))
-      distances.set(
-        splat,
-        splat.file && !declaring.has(splat.file) ? candidates.distancesFrom(splat.file, declaring) : undefined,
-      )
-    }
-    return distances.get(splat)?.get(to) ?? Infinity
+      return splat.file && !declaring.has(splat.file) ? candidates.distancesFrom(splat.file, declaring) : undefined
+    })
+    return known?.get(to) ?? Infinity
   }
 
   return all.flatMap((orphan) => {

@@ -1,7 +1,7 @@
 import type { Evaluator } from '../../eval/evaluator.ts'
 import { Either, Element, Fn, Obj, Ref, Unknown, type Value } from '../../eval/values.ts'
 import { MARKS } from '../../tree/hints.ts'
-import { isScript } from '../../tree/source-tree.ts'
+import { isScript } from '../../tree/file-kinds.ts'
 
 function firstOf(values: Value[], find: (value: Value) => string | undefined): string | undefined {
   for (const value of values) {

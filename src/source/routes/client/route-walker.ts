@@ -1,14 +1,12 @@
 import type { Evaluator } from '../../eval/evaluator.ts'
 import { Element, flatten, Fn, HOLE, isText, nameOf, Obj, textOf, truthOf, Unknown } from '../../eval/values.ts'
 import type { Site, Value } from '../../eval/values.ts'
-import { GENERATED_ROUTES, isGuardName } from '../route.ts'
+import { GENERATED_ROUTES, isGuardName, MAX_NESTING } from '../route.ts'
 import { walkLazyChildren } from './angular.ts'
 import { guardsOf, wrapperNames } from './guards.ts'
 import { fileOf } from './page-file.ts'
 import { pathIn, viewOf, type Place, type Sighting, type Walker } from './place.ts'
 import { ReactWalker } from './react.ts'
-
-const MAX_NESTING = 24
 
 interface Visit {
   route: Obj

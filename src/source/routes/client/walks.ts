@@ -65,8 +65,7 @@ export class Walks {
     for (const walk of walks) {
       for (const { trail } of walk.sightings) {
         for (let from = 1; from < trail.length; from++) {
-          const key = keyOf(trail.slice(from))
-          reachedBy.set(key, (reachedBy.get(key) ?? new Set<Walk>()).add(walk))
+          reachedBy.getOrInsert(keyOf(trail.slice(from)), new Set()).add(walk)
         }
       }
     }

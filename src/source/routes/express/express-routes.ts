@@ -6,11 +6,9 @@ import { MARKS } from '../../tree/hints.ts'
 import { packageOf } from '../../tree/packages.ts'
 import type { Candidates } from '../candidates.ts'
 import { middlewareMounts } from '../nuxt-config.ts'
-import { joinPaths, type Findings } from '../route.ts'
+import { joinPaths, MAX_NESTING, type Findings } from '../route.ts'
 import { argumentNames, chainOf, isApp, isEndpoint, isGuard, isPath, isRouter, VERBS } from './calls.ts'
 import { viewsOf } from './views.ts'
-
-const MAX_NESTING = 24
 
 /** Express apps, with the routers that are mounted on them. */
 export function expressRoutes(evaluator: Evaluator, candidates: Candidates, findings: Findings): void {
@@ -35,8 +33,7 @@ export function expressRoutes(evaluator: Evaluator, candidates: Candidates, find
     if (!(call instanceof Unknown) || !call.site || !(VERBS.has(call.name) || call.name === 'use')) continue
     const chain = chainOf(call.from?.from)
     if (!chain || !servers.has(packageOf(tree, call.site.file))) continue
-    if (!callsOn.has(chain.router)) callsOn.set(chain.router, [])
-    callsOn.get(chain.router)!.push({ call, route: chain.route })
+    callsOn.getOrInsert(chain.router, []).push({ call, route: chain.route })
     if (call.name === 'use') for (const router of routersIn(call.args!)) mounted.add(router)
   }
 
