@@ -11,7 +11,7 @@ export const shownPath = ({ cwd }: Pick<Context, 'cwd'>, file: string) =>
   isInside(cwd, file) ? projectPath(cwd, file) : file
 
 /** A large file comes in parts, so that it need not be one string. */
-export type Contents = string | Uint8Array | Uint8Array[]
+type Contents = string | Uint8Array | Uint8Array[]
 
 /**
  * Writes to `--out`, or under `name` in it when it is a folder, or else in `.cyscope/exports`.

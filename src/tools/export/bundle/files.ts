@@ -6,12 +6,12 @@ import { inertJson, inertText } from '../../../trace/inert.ts'
 import { logRow } from '../report/trace.ts'
 import type { Evidence } from './evidence.ts'
 import { harOf } from './har.ts'
+import { jsonParts } from './json-parts.ts'
 import { summaryOf } from './summary.ts'
 
-const json = (value: unknown) => `${inertJson(value, 2)}\n`
-
-function timelineOf({ timeline: { start, dropped }, entries, window }: Evidence) {
-  const rows = entries.map((entry) => {
+function timelineJson({ timeline: { start, dropped }, entries, window }: Evidence): Buffer[] {
+  const startedAt = Number.isFinite(start) ? new Date(start).toISOString() : undefined
+  return jsonParts({ startedAt, window: window || undefined, dropped, entries: [] }, entries, (entry) => {
     const { t, track, level, stepNumber, step, request, event } = entry
     const text = entryLine(entry, { max: 500 })
     // A request's headers and bodies are in the HAR, under its number.
@@ -25,8 +25,6 @@ function timelineOf({ timeline: { start, dropped }, entries, window }: Evidence)
       detail: step ?? event,
     }
   })
-  const startedAt = Number.isFinite(start) ? new Date(start).toISOString() : undefined
-  return { startedAt, window: window || undefined, dropped, entries: rows }
 }
 
 function errorsOf({ error, entries, timeline: { start, origin } }: Evidence): string {
@@ -75,10 +73,11 @@ function environmentOf({ run, spec, test, attempt, viewport }: Evidence) {
   }
 }
 
-export const filesOf = (evidence: Evidence): Record<string, string> => ({
-  'summary.md': inertText(summaryOf(evidence)),
-  'timeline.json': json(timelineOf(evidence)),
-  'errors.txt': inertText(errorsOf(evidence)),
-  'network.har': json(harOf(evidence.entries.flatMap(({ request }) => request ?? []))),
-  'environment.json': json(environmentOf(evidence)),
+/** Each file in parts, by its name. */
+export const filesOf = (evidence: Evidence): Record<string, Buffer[]> => ({
+  'summary.md': [Buffer.from(inertText(summaryOf(evidence)))],
+  'timeline.json': timelineJson(evidence),
+  'errors.txt': [Buffer.from(inertText(errorsOf(evidence)))],
+  'network.har': harOf(evidence.entries.flatMap(({ request }) => request ?? [])),
+  'environment.json': [Buffer.from(`${inertJson(environmentOf(evidence), 2)}\n`)],
 })

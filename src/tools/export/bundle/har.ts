@@ -4,6 +4,7 @@ import { outcomeOf } from '../../../store/timeline/lines.ts'
 import type { NetRequest } from '../../../store/timeline/requests.ts'
 import { joinWords } from '../../../store/timeline/text.ts'
 import type { Body, Headers } from '../../../trace/events.ts'
+import { jsonParts } from './json-parts.ts'
 
 /** A repeated header is stored as one value with a line for each. */
 const pairs = (headers: Headers = {}) =>
@@ -70,6 +71,5 @@ function entryOf(request: NetRequest) {
 }
 
 /** HAR 1.2. A request that got no answer has the status 0, as in a browser's own export. */
-export const harOf = (requests: NetRequest[]) => ({
-  log: { version: '1.2', creator: { name: 'cyscope', version }, entries: requests.map(entryOf) },
-})
+export const harOf = (requests: NetRequest[]) =>
+  jsonParts({ log: { version: '1.2', creator: { name: 'cyscope', version }, entries: [] } }, requests, entryOf)
