@@ -16,20 +16,19 @@ export class ColdRun {
   config?: ResolvedConfig
   readonly #observer: RunObserver
   #cypress!: CypressProcess
-  #refuse!: (error: unknown) => void
+  readonly #refusal = Promise.withResolvers<never>()
 
   constructor(
     private readonly launch: Launch,
     private readonly ledger: Ledger,
   ) {
-    this.#observer = new RunObserver(ledger, (error) => this.#refuse(error))
+    this.#observer = new RunObserver(ledger, this.#refusal.reject)
   }
 
   /** Runs the specs, or all. Returns those that were not begun because Cypress had to be ended. */
   async run(specs: string[] | undefined): Promise<{ left: string[]; ending: Ending }> {
     const { launch, ledger } = this
     const observer = this.#observer
-    const refused = new Promise<never>((_, reject) => (this.#refuse = reject))
     const spec = specs?.map(asPattern).join(',')
     this.#cypress = await CypressProcess.start(
       launch,
@@ -44,12 +43,10 @@ export class ColdRun {
     const over = new AbortController()
     try {
       const trouble = await Promise.race<Trouble | undefined>([
-        refused,
+        this.#refusal.promise,
         this.#cypress.ended.then(() => undefined),
         untilAborted(ledger, over.signal),
-        untilHang(() => (launch.options.headed ? undefined : observer.recorder?.page), launch.env, over.signal).then(
-          (message) => ({ name: 'PageHang', message }),
-        ),
+        untilHang(() => observer.recorder?.page, launch, over.signal),
       ])
       const ending = await this.#cypress.kill()
       ledger.learnCloudRun(ending.result?.runUrl)
@@ -74,7 +71,7 @@ export class ColdRun {
 
   async #configured(config: ResolvedConfig) {
     this.#observer.configured((this.config = config))
-    if (this.launch.testingType === 'e2e') await this.ledger.hooks.requireApp?.(config).catch(this.#refuse)
+    if (this.launch.testingType === 'e2e') await this.ledger.hooks.requireApp?.(config).catch(this.#refusal.reject)
     return { warm: false }
   }
 

@@ -1,18 +1,31 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { within, type CdpSession } from '../cdp/session.ts'
+import type { CdpSession } from '../cdp/session.ts'
+import type { Launch } from './launch.ts'
+import { never, type Trouble } from './trouble.ts'
 
-const hangSeconds = (env: Record<string, string | undefined>) => Number(env.CYSCOPE_HANG_SECONDS) || 20
-
-/** Resolves, with words for it, when the page answers nothing for long. Cypress itself would wait for ever. */
+/**
+ * Resolves when a headless page answers nothing for long, unless `until` comes first. Cypress would wait for ever.
+ * It counts its own ticks, not the clock, which also runs while this process is stalled or the machine sleeps.
+ */
 export async function untilHang(
   page: () => CdpSession | undefined,
-  env: Record<string, string | undefined>,
-  signal: AbortSignal,
-): Promise<string> {
-  while (await sleep(1000, true, { signal }).catch(() => false)) {
-    const ping = page()?.send('Runtime.evaluate', { expression: '0' })
-    const answered = !ping || (await within(hangSeconds(env) * 1000, ping.then(Boolean, Boolean)))
-    if (!answered) return `The page did not respond for ${hangSeconds(env)} s: it is in an endless loop, or is blocked.`
+  { env, options }: Launch,
+  until: AbortSignal,
+): Promise<Trouble> {
+  const limit = Number(env.CYSCOPE_HANG_SECONDS) || 20
+  let silentTicks: number | undefined
+  while (!options.headed && (await sleep(1000, true, { signal: until }).catch(() => false))) {
+    if (silentTicks === undefined) {
+      const ping = page()?.send('Runtime.evaluate', { expression: '0' })
+      if (!ping) continue
+      silentTicks = 0
+      void Promise.allSettled([ping]).then(() => (silentTicks = undefined))
+    } else if (++silentTicks >= limit) {
+      return {
+        name: 'PageHang',
+        message: `The page did not respond for ${limit} s: it is in an endless loop, or is blocked.`,
+      }
+    }
   }
-  return new Promise(() => {})
+  return never()
 }

@@ -5,22 +5,10 @@ import { debugPortOf, RunnerBrowser } from './browser.ts'
 import type { LifecycleEvent, ResolvedConfig } from './config-process/protocol.ts'
 import { applyReport, type ModuleResult, type SpecReport } from './cypress-results.ts'
 import { importsOf } from './recording/imports.ts'
-import type { Ledger } from './recording/ledger.ts'
+import type { Ledger, RunDetails } from './recording/ledger.ts'
 import { Places } from './recording/places.ts'
 import { SpecRecorder } from './recording/spec.ts'
 import { CRASH } from './trouble.ts'
-
-export interface RunDetails {
-  specs?: { relative: string }[]
-  browser?: { name: string; version: string; path: string; family: string }
-  cypressVersion?: string
-  runUrl?: string
-}
-
-export function learnDetails(ledger: Ledger, { browser, cypressVersion, runUrl }: RunDetails): void {
-  Object.assign(ledger.writer.record, { cypressVersion, browser: browser && `${browser.name} ${browser.version}` })
-  ledger.learnCloudRun(runUrl)
-}
 
 /** Records a plain `cypress run` from its lifecycle events, whoever started it. */
 export class RunObserver {
@@ -51,7 +39,7 @@ export class RunObserver {
     const pathOf = (spec: unknown) => projectPath(this.ledger.root, (spec as { relative: string }).relative)
     if (event === 'before:run') {
       const details = args[0] as RunDetails
-      learnDetails(this.ledger, details)
+      this.ledger.learnDetails(details)
       this.queue = details.specs?.map(pathOf) ?? []
     }
     if (event === 'before:spec') await this.#beforeSpec(pathOf(args[0]))
@@ -81,7 +69,7 @@ export class RunObserver {
   /** For a run of which no event was seen. */
   async takeResult({ runs = [], config, cypressVersion }: Partial<ModuleResult>): Promise<void> {
     if (config) this.ledger.learnConfig(config)
-    learnDetails(this.ledger, { cypressVersion })
+    this.ledger.learnDetails({ cypressVersion })
     for (const run of runs) await this.before('after:spec', [run.spec, run])
   }
 

@@ -7,7 +7,7 @@ import type { Launch } from './launch.ts'
 import { CypressProcess, UNHOOKED } from './process.ts'
 import type { Ledger } from './recording/ledger.ts'
 import { startError } from './start-errors.ts'
-import { untilAborted } from './trouble.ts'
+import { never, untilAborted } from './trouble.ts'
 import { NeedsCold, NeedsLog, WarmCypress } from './warm/cypress.ts'
 import { runWarm, usesExec, type SpecQueue } from './warm/run.ts'
 import { coldByCall, coldByConfig } from './warm/sameness.ts'
@@ -32,7 +32,7 @@ export async function resolveConfig(launch: Launch, signal: AbortSignal): Promis
       configured(config) {
         found = config
         void cypress.kill()
-        return new Promise(() => {})
+        return never()
       },
     },
   )
@@ -126,8 +126,7 @@ export class Runner {
       }
       await known?.close()
       if (over.signal.aborted) return undefined
-      const cypress = new WarmCypress(launch)
-      if (this.#drawsLog) cypress.hidesLog = false
+      const cypress = new WarmCypress(launch, { drawsLog: this.#drawsLog })
       this.#warm.set(key, cypress)
       await cypress.boot(ledger).catch(async (error) => {
         await cypress.close()

@@ -14,6 +14,9 @@ export const CRASH: Trouble = {
 
 export const CYPRESS_ENDED: Trouble = { name: 'CypressEnded', message: 'Cypress ended in the middle of the spec.' }
 
+/** A new one each time: a shared one would hold on to all that ever waited for it. */
+export const never = () => new Promise<never>(() => {})
+
 /** Resolves when the run is cancelled or times out, unless `until` comes first. */
 export function untilAborted({ signal }: Ledger, until: AbortSignal): Promise<Trouble> {
   return new Promise((resolve) => {

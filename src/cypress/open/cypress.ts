@@ -7,12 +7,11 @@ import { debugPortOf, RunnerBrowser } from '../browser.ts'
 import type { LifecycleEvent, Outcome, ResolvedConfig } from '../config-process/protocol.ts'
 import { compileError } from '../cypress-results.ts'
 import type { Launch } from '../launch.ts'
-import { learnDetails, type RunDetails } from '../observer.ts'
+import { callControl } from '../page-control.ts'
 import { CypressProcess } from '../process.ts'
-import { Ledger, PATIENCE_MS } from '../recording/ledger.ts'
+import { Ledger, PATIENCE_MS, type RunDetails } from '../recording/ledger.ts'
 import { isWindowUrl } from '../runner-layout.ts'
 import { CRASH } from '../trouble.ts'
-import { callControl } from '../warm/runner-page.ts'
 import { WINDOW_KEY, type WindowControl } from './control.ts'
 import { OpenRun } from './run.ts'
 
@@ -128,7 +127,7 @@ export class OpenCypress {
       writer.redactor.learnNamed(launch.env)
       ledger.note('in cypress open')
       if (config) ledger.learnConfig(config)
-      learnDetails(ledger, { browser: browserDetails, cypressVersion: launch.install.version })
+      ledger.learnDetails({ browser: browserDetails, cypressVersion: launch.install.version })
       this.run = new OpenRun(ledger, spec, browser)
       if (this.#env) this.run.receive(this.#env, page)
       this.fault = undefined

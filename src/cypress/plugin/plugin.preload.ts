@@ -1,5 +1,6 @@
 // `cyscope/plugin`. It wraps the config, since a plugin inside `setupNodeEvents` would lose its handlers to those
 // that are registered after it, and drop those from before.
+import { isOlder } from '../../platform/versions.ts'
 import { afterSetup, isLifecycle, LIFECYCLE_EVENTS, WORKER_MARK } from '../config-process/protocol.ts'
 import { RecorderProcess } from './recorder-process.ts'
 
@@ -12,7 +13,7 @@ const TESTING_TYPES = ['e2e', 'component']
 const wrappers = new WeakSet<SetUp>()
 
 function knowsEvent(version: unknown, event: string): boolean {
-  return event !== 'after:browser:launch' || String(version).localeCompare('13.6', 'en', { numeric: true }) >= 0
+  return event !== 'after:browser:launch' || !isOlder(String(version), '13.6')
 }
 
 function recording(testingType: string, setUp?: SetUp): SetUp {

@@ -23,7 +23,7 @@ export class PluginRecording {
   #run?: { ledger: Ledger; observer: RunObserver }
   #electronPort = Number(/--remote-debugging-port=(\d+)/.exec(process.env.ELECTRON_EXTRA_LAUNCH_ARGS ?? '')?.[1])
   #launching?: Promise<void>
-  #onLaunched?: () => void
+  readonly #launched = Promise.withResolvers<void>()
 
   constructor(private readonly store: Store) {}
 
@@ -48,7 +48,7 @@ export class PluginRecording {
     if (event === 'after:browser:launch') {
       const { webSocketDebuggerUrl: url = '' } = args[1] as { webSocketDebuggerUrl?: string }
       if (URL.canParse(url) && this.#launching) this.#electronPort = Number(new URL(url).port)
-      this.#onLaunched?.()
+      if (this.#launching) this.#launched.resolve()
     }
     if (event === 'before:spec') await this.#launching
     await this.#run?.observer.before(event, args)
@@ -59,7 +59,7 @@ export class PluginRecording {
     const isElectron = event === 'before:browser:launch' && (args[0] as { name: string }).name === 'electron'
     if (!isElectron || this.#electronPort) return tell()
     // Electron names its port only once its window is open, and the runner may ask for its spec before that.
-    this.#launching ??= within(LAUNCH_MS, new Promise<void>((resolve) => (this.#onLaunched = resolve))).then(tell)
+    this.#launching ??= within(LAUNCH_MS, this.#launched.promise).then(tell)
   }
 
   /** Undefined when no run had begun, or it has ended already. */

@@ -16,6 +16,14 @@ export interface HeldTest {
   showAsFailed(): void
 }
 
+/** What Cypress gives `before:run`. */
+export interface RunDetails {
+  specs?: { relative: string }[]
+  browser?: { name: string; version: string; path: string; family: string }
+  cypressVersion?: string
+  runUrl?: string
+}
+
 export interface LedgerHooks {
   probes?: Probes
   /** The record has changed. */
@@ -53,6 +61,11 @@ export class Ledger {
   learnConfig(config: ResolvedConfig): void {
     this.writer.redactor.learnNamed(config.env)
     this.writer.record.baseUrl ??= config.baseUrl ?? undefined
+  }
+
+  learnDetails({ browser, cypressVersion, runUrl }: RunDetails): void {
+    Object.assign(this.writer.record, { cypressVersion, browser: browser && `${browser.name} ${browser.version}` })
+    this.learnCloudRun(runUrl)
   }
 
   learnCloudRun(url: string | undefined): void {

@@ -18,15 +18,15 @@ type Message<Type> = Extract<PageMessage, { type: Type }>
 export class SpecRecorder {
   readonly result: SpecResult
   readonly startedAt = Date.now()
+  readonly #end = Promise.withResolvers<void>()
   /** Resolves when the page has run the spec to its end. */
-  readonly ended: Promise<void>
+  readonly ended = this.#end.promise
   /** The runner's tab, once it has said something. */
   page?: CdpSession
   /** The commands that tests sent over CDP themselves. */
   readonly automations: string[] = []
   /** Whether the page has listed the tests. */
   isListed = false
-  #onEnd!: () => void
   readonly #tests = new Map<string, TestResult>()
   readonly #attempts = new Map<string, AttemptRecorder>()
   #running?: { test: TestResult; attempt: AttemptRecorder }
@@ -40,7 +40,6 @@ export class SpecRecorder {
     private readonly browser: () => RunnerBrowser | undefined,
   ) {
     this.result = { spec, passed: 0, failed: 0, pending: 0, skipped: 0, flaky: 0, durationMs: 0, tests: [] }
-    this.ended = new Promise((resolve) => (this.#onEnd = resolve))
     ledger.writer.record.specs.push(this.result)
     ledger.changed()
   }
@@ -71,9 +70,9 @@ export class SpecRecorder {
         return this.#endAttempt(message.t)
       case 'script-error':
         this.failWhole({ name: 'CompileError', message: message.message })
-        return this.#onEnd()
+        return this.#end.resolve()
       case 'spec-end':
-        return this.#onEnd()
+        return this.#end.resolve()
       default:
         this.#running?.attempt.add(message)
     }

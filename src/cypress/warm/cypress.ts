@@ -3,17 +3,17 @@ import { basename } from 'node:path'
 import { within, type CdpSession } from '../../cdp/session.ts'
 import { residentPages } from '../../platform/process-facts.ts'
 import { Stamps } from '../../platform/stamps.ts'
+import { isOlder } from '../../platform/versions.ts'
 import type { PageMessage } from '../../recorder/cypress/messages.ts'
 import { debugPortOf, RunnerBrowser } from '../browser.ts'
-import type { RunDetails } from '../observer.ts'
 import type { LifecycleEvent, Outcome, ResolvedConfig } from '../config-process/protocol.ts'
 import type { Launch } from '../launch.ts'
 import { CypressProcess, UNHOOKED } from '../process.ts'
-import type { Ledger } from '../recording/ledger.ts'
+import type { Ledger, RunDetails } from '../recording/ledger.ts'
 import { Places } from '../recording/places.ts'
 import type { SpecRecorder } from '../recording/spec.ts'
 import { startError } from '../start-errors.ts'
-import { CRASH, CYPRESS_ENDED, type Trouble } from '../trouble.ts'
+import { CRASH, CYPRESS_ENDED, never, type Trouble } from '../trouble.ts'
 import { leanBrowser } from './lean-browser.ts'
 import { RunnerPage, type Leftovers } from './runner-page.ts'
 import { coldByConfig, envChanges, isStartupVariable, startupFiles } from './sameness.ts'
@@ -30,14 +30,18 @@ export class NeedsCold extends Error {}
 /** The spec reads the command log, which this Cypress does not draw. */
 export class NeedsLog extends Error {}
 
+interface WarmOptions {
+  /** Settings that win even over `setupNodeEvents`. */
+  overrides?: object
+  drawsLog?: boolean
+}
+
 /** The spec that is running. */
 export interface Turn {
   recorder: SpecRecorder
   receive(message: PageMessage, page: CdpSession): void
   handle(event: LifecycleEvent, args: unknown[]): Promise<Outcome>
 }
-
-export const never = new Promise<never>(() => {})
 
 /**
  * A `cypress run` that never ends. Its runner asks for `before:spec` each time that it is about to load a spec, and
@@ -46,7 +50,7 @@ export const never = new Promise<never>(() => {})
 export class WarmCypress {
   readonly places: Places
   /** Drawing the command log is a large part of a test's time, and in a headless run nobody sees it. */
-  hidesLog: boolean
+  readonly hidesLog: boolean
   process!: CypressProcess
   config!: ResolvedConfig
   details!: RunDetails
@@ -66,13 +70,12 @@ export class WarmCypress {
   #freshPages?: number
   #canRefresh: boolean
 
-  /** `overrides` are settings that win even over `setupNodeEvents`. */
   constructor(
     readonly launch: Launch,
-    private readonly overrides?: object,
+    private readonly options: WarmOptions = {},
   ) {
     this.places = new Places(launch.root)
-    this.hidesLog = !launch.options.headed && !(parseInt(launch.install.version ?? '') < 13)
+    this.hidesLog = !options.drawsLog && !launch.options.headed && !isOlder(launch.install.version ?? '13', '13')
     this.#stamps = [new Stamps(startupFiles(launch), Infinity)]
     this.#canRefresh = launch.testingType === 'e2e'
   }
@@ -102,7 +105,8 @@ export class WarmCypress {
           const reason = coldByConfig(config)
           if (reason) refuse(new NeedsCold(reason))
           else if (launch.testingType === 'e2e') await ledger.hooks.requireApp?.(config).catch(refuse)
-          return { warm: true, overrides: config.video ? { ...this.overrides, video: false } : this.overrides }
+          const { overrides } = this.options
+          return { warm: true, overrides: config.video ? { ...overrides, video: false } : overrides }
         },
         handle: (event, args) => this.#handle(event, args, ledger.hooks.probes),
         served: (file, bundle) => this.places.served(file, bundle),
@@ -140,7 +144,7 @@ export class WarmCypress {
     if (event !== 'before:spec') return {}
     this.#isParked = true
     this.#events.emit('parked')
-    return never
+    return never()
   }
 
   #observe(port: number | undefined, probes: Ledger['hooks']['probes']): void {
@@ -164,7 +168,7 @@ export class WarmCypress {
 
   /** Resolves when this Cypress can run no more, unless `until` comes first. */
   async untilTrouble(until: AbortSignal): Promise<Trouble> {
-    return this.#trouble ?? (await once(this.#events, 'trouble', { signal: until }).catch(() => never))[0]
+    return this.#trouble ?? (await once(this.#events, 'trouble', { signal: until }).catch(never))[0]
   }
 
   /** The runner, parked and clean. The first call launches the browser. */

@@ -1,7 +1,7 @@
 // What a cold Cypress passes to the project's handlers, made for a warm run.
 import { basename, extname, join, normalize, posix } from 'node:path'
 import { totals, type SpecResult } from '../../trace/run.ts'
-import type { RunDetails } from '../observer.ts'
+import type { RunDetails } from '../recording/ledger.ts'
 import type { Launch } from '../launch.ts'
 
 /** The folder that the specs have in common, which Cypress leaves out of the names of screenshots. */

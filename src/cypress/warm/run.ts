@@ -1,4 +1,3 @@
-import { learnDetails } from '../observer.ts'
 import type { LifecycleEvent } from '../config-process/protocol.ts'
 import { contentsOf, filesOf } from '../recording/imports.ts'
 import type { Ledger } from '../recording/ledger.ts'
@@ -43,7 +42,7 @@ export async function runWarm(cypress: WarmCypress, ledger: Ledger, queue: SpecQ
 
   try {
     compile(queue.waiting[0])
-    learnDetails(ledger, details)
+    ledger.learnDetails(details)
     ledger.learnConfig(config)
     if (config.video) ledger.note('no video in a warm run (--cold makes one)')
     if (!queue.hasBegun) trashAssets(launch.root, config)

@@ -1,21 +1,11 @@
 import { optional, within, type CdpSession } from '../../cdp/session.ts'
+import { callControl, valueOf } from '../page-control.ts'
 import { CONTROL_KEY, type RunnerControl } from './control.ts'
 import { undoOf } from './overrides.ts'
 
 const RELOAD_MS = 60_000
 /** The runner keeps a few megabytes of each spec until it reloads. */
 const HEAP_GROWTH_BYTES = 80_000_000
-
-async function valueOf<T>(session: CdpSession, expression: string): Promise<T> {
-  const options = { expression, awaitPromise: true, returnByValue: true }
-  const { result, exceptionDetails } = await session.send('Runtime.evaluate', options)
-  if (exceptionDetails) throw new Error(exceptionDetails.exception?.description ?? exceptionDetails.text)
-  return result.value
-}
-
-/** Calls a method of what a page script has put under `key`. */
-export const callControl = <T>(session: CdpSession, key: string, name: string, args: unknown[]) =>
-  valueOf<T>(session, `window[Symbol.for(${JSON.stringify(key)})].${name}(...${JSON.stringify(args)})`)
 
 /** What a spec has left behind. */
 export interface Leftovers {

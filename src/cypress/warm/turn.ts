@@ -7,9 +7,9 @@ import { contentsOf, filesOf, importsOf } from '../recording/imports.ts'
 import type { Ledger } from '../recording/ledger.ts'
 import { SpecRecorder } from '../recording/spec.ts'
 import { handlerError } from '../start-errors.ts'
-import { CYPRESS_ENDED, finishInTrouble, untilAborted, type Trouble } from '../trouble.ts'
+import { CYPRESS_ENDED, finishInTrouble, never, untilAborted, type Trouble } from '../trouble.ts'
 import { refile, type Screenshot } from './assets.ts'
-import { NeedsCold, NeedsLog, never, type Turn, type WarmCypress } from './cypress.ts'
+import { NeedsCold, NeedsLog, type Turn, type WarmCypress } from './cypress.ts'
 import type { SpecObject } from './handler-args.ts'
 import type { Leftovers, RunnerPage } from './runner-page.ts'
 
@@ -33,8 +33,8 @@ export class SpecTurn implements Turn {
   #afterSpec?: () => Promise<unknown>
   readonly #files: string[]
   readonly #bundles: Promise<Bundle[]>
-  #stop!: (outcome: undefined | Promise<never>) => void
-  readonly #stopped = new Promise<undefined>((resolve) => (this.#stop = resolve))
+  /** Settled when the spec is not to run. */
+  readonly #stop = Promise.withResolvers<undefined>()
   readonly #over = new AbortController()
 
   constructor(
@@ -48,7 +48,7 @@ export class SpecTurn implements Turn {
     const { launch, config, places, process } = cypress
     this.#files = launch.testingType === 'e2e' ? filesOf(launch.root, path, config) : []
     places.keepOnly(this.#files)
-    this.#bundles = Promise.all(this.#files.map((file) => process.router.call('bundle', file))).catch(() => never)
+    this.#bundles = Promise.all(this.#files.map((file) => process.router.call('bundle', file))).catch(never)
     this.recorder = new SpecRecorder(ledger, path, places, () => cypress.browser)
   }
 
@@ -62,13 +62,10 @@ export class SpecTurn implements Turn {
     try {
       const trouble = await Promise.race<Trouble | undefined>([
         this.#drive(page).catch(() => sleep(500, CYPRESS_ENDED)),
-        this.#stopped,
+        this.#stop.promise,
         cypress.untilTrouble(signal),
         untilAborted(ledger, signal),
-        untilHang(() => (launch.options.headed ? undefined : page.session), launch.env, signal).then((message) => ({
-          name: 'PageHang',
-          message,
-        })),
+        untilHang(() => page.session, launch, signal),
       ])
       if (trouble) {
         await Promise.all([finishInTrouble(recorder, trouble), cypress.close()])
@@ -137,15 +134,15 @@ export class SpecTurn implements Turn {
     this.#isAnnounced = error !== undefined
     this.onCompiled()
     const broken = bundles.find((bundle) => bundle.error !== undefined)
-    if (error) this.#stop(Promise.reject(handlerError('before:spec', error)))
+    if (error) this.#stop.reject(handlerError('before:spec', error))
     if (broken) recorder.failWhole(compileError(broken.error!))
     const contents = error || broken ? [] : bundles.map(({ path }) => contentsOf(cypress.launch.root, path!))
     const needsLog = cypress.hidesLog && contents.some(({ usesLog }) => usesLog)
-    if (needsLog) this.#stop(Promise.reject(new NeedsLog()))
+    if (needsLog) this.#stop.reject(new NeedsLog())
     if (error || broken || needsLog) {
       await this.#afterSpec?.()
-      this.#stop(undefined)
-      return never
+      this.#stop.resolve(undefined)
+      return never()
     }
     this.hasLoaded = true
     this.#usesTop = contents.some(({ usesTop }) => usesTop)
@@ -153,7 +150,7 @@ export class SpecTurn implements Turn {
       () =>
         recorder.isListed ||
         this.#heldBack?.length ||
-        this.#stop(Promise.reject(new NeedsCold('the runner did not start the spec'))),
+        this.#stop.reject(new NeedsCold('the runner did not start the spec')),
       () => {},
     )
     return {}

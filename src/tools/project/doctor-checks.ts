@@ -9,6 +9,7 @@ import { NeedsCold, WarmCypress } from '../../cypress/warm/cypress.ts'
 import { coldByCall, coldByConfig } from '../../cypress/warm/sameness.ts'
 import { UserError } from '../../platform/errors.ts'
 import type { Settings } from '../../platform/settings.ts'
+import { isOlder } from '../../platform/versions.ts'
 import { findSpecs } from '../../source/find-specs.ts'
 import { plural } from '../../store/timeline/text.ts'
 import { AppServer, isDirect } from '../run/app-server.ts'
@@ -31,8 +32,9 @@ const note = (text: string): Finding => ({ state: 'note', text })
 
 export function checkNode(): Finding {
   const [have, oldest] = [process.versions.node, engines.node.replace('>=', '')]
-  const isOld = have.localeCompare(oldest, 'en', { numeric: true }) < 0
-  return isOld ? { state: 'problem', text: `This is Node ${have}. Install ${oldest} or later.` } : ok(have)
+  return isOlder(have, oldest)
+    ? { state: 'problem', text: `This is Node ${have}. Install ${oldest} or later.` }
+    : ok(have)
 }
 
 export function checkDisplay(env: Context['env']): Finding {
@@ -100,7 +102,7 @@ export async function checkWarm(
   const writer = store.createRun('test', { spare: true })
   const ledger = new Ledger(root, writer, signal, { filters: {} })
   // Whether the app is up is another check's matter.
-  const cypress = new WarmCypress(launch, { baseUrl: null, trashAssetsBeforeRuns: false })
+  const cypress = new WarmCypress(launch, { overrides: { baseUrl: null, trashAssetsBeforeRuns: false } })
   const over = new AbortController()
   try {
     const isUp = await Promise.race([

@@ -2,6 +2,7 @@ import { resolve } from 'node:path'
 import { findCypress, requireConfig, type Launch } from '../../cypress/launch.ts'
 import { UserError } from '../../platform/errors.ts'
 import type { Settings } from '../../platform/settings.ts'
+import { isOlder } from '../../platform/versions.ts'
 import type { TestingType } from '../../source/find-specs.ts'
 import type { ArgsOf, Context } from '../tool.ts'
 import { cloudOptions } from './cloud.ts'
@@ -18,7 +19,7 @@ const splitSettings = (text: string) => (/^\w+=[^"[{]*$/.test(text) ? text.split
 /** How Cypress is to start for a call: its flags over the project's settings. */
 export function launchFor(args: RunArgs, { root, env }: Pick<Context, 'root' | 'env'>, settings: Settings) {
   const install = findCypress(root)
-  if (args.expose?.length && install.version && install.version.localeCompare('15.10', 'en', { numeric: true }) < 0) {
+  if (args.expose?.length && install.version && isOlder(install.version, '15.10')) {
     throw new UserError(`--expose needs Cypress 15.10 or later, and this project has ${install.version}. Use --env.`)
   }
   const configFile = args.configFile ?? (settings.configFile && resolve(root, settings.configFile))

@@ -9,15 +9,13 @@ export const PAUSE_MINUTES = 5
 
 /** Holds a run at its first failure, with the app as a live session, until it is released or time is up. */
 export class Pause {
+  readonly #holding = Promise.withResolvers<void>()
   /** Resolves when a test is held. */
-  readonly held: Promise<void>
+  readonly held = this.#holding.promise
   isHolding = false
   readonly #release = new AbortController()
-  #onHeld!: () => void
 
-  constructor(private readonly context: Pick<Context, 'host' | 'env'>) {
-    this.held = new Promise((resolve) => (this.#onHeld = resolve))
-  }
+  constructor(private readonly context: Pick<Context, 'host' | 'env'>) {}
 
   hold = async ({ port, showAsFailed }: HeldTest): Promise<void> => {
     const { signal } = this.#release
@@ -28,7 +26,7 @@ export class Pause {
     try {
       await sessions.join({ name: SESSION, port, env: this.context.env, isAppFrame: ({ name }) => isAppFrame(name) })
       showAsFailed()
-      this.#onHeld()
+      this.#holding.resolve()
       await within(PAUSE_MINUTES * 60_000, released)
     } finally {
       this.release()
