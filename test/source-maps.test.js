@@ -1,7 +1,8 @@
 import { rmSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { afterAll, expect, onTestFinished, test } from 'vitest'
-import { codeFrame, SourceMaps } from '../src/platform/source-maps.ts'
+import { codeFrame } from '../src/platform/code-frame.ts'
+import { SourceMaps } from '../src/platform/source-maps.ts'
 import { createProject } from './support/project.js'
 import { serve } from './support/server.js'
 

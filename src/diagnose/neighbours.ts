@@ -12,8 +12,7 @@ export interface RunTest {
 /** Gives a finder of up to `most` tests that fit, each from another spec, in a run or in those just before it. */
 export function neighbours(most: number, fits: (test: TestResult) => unknown) {
   const byRun = new WeakMap<RunRecord, RunTest[]>()
-  return (store: Store, run: RunRecord): RunTest[] => {
-    if (byRun.has(run)) return byRun.get(run)!
+  function find(store: Store, run: RunRecord): RunTest[] {
     const older = store.runIds().filter((id) => runNumber(id) < runNumber(run.runId))
     const bySpec = new Map<string, RunTest>()
     for (const id of [run.runId, ...older.slice(0, RECENT_RUNS)]) {
@@ -24,6 +23,7 @@ export function neighbours(most: number, fits: (test: TestResult) => unknown) {
       }
       if (bySpec.size >= most) break
     }
-    return byRun.set(run, [...bySpec.values()].slice(0, most)).get(run)!
+    return [...bySpec.values()].slice(0, most)
   }
+  return (store: Store, run: RunRecord) => byRun.getOrInsertComputed(run, () => find(store, run))
 }

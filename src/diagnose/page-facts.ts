@@ -1,19 +1,19 @@
 import { labelOf, shownText } from '../store/dom/text.ts'
 import { isVisible } from '../store/dom/visibility.ts'
-import { joinWords } from '../store/timeline/text.ts'
+import { joinWords, listOf } from '../store/timeline/text.ts'
 import { ancestors, isElement, walk, type PageNode } from '../trace/dom/node.ts'
 import type { Evidence, Maybe } from './diagnosis.ts'
-import { describe, hasOwnName, isInside, labelsIn, startTag } from './scene/elements.ts'
+import { describe, hasOwnName, isInside, labelsIn, startTag, subjectOf } from './scene/elements.ts'
 import type { Scene } from './scene/scene.ts'
 import { contentOf, emptyContainers, isSiteFrame, loaderOf } from './scene/screen.ts'
-import { listOf, quote } from './words.ts'
+import { quote } from './words.ts'
 
 const SHOWN_TEXT = 260
 
 /** On a page with much text, the part around what the test last had in hand. */
 function regionOf(scene: Scene, root: PageNode, scope: PageNode | undefined): PageNode {
   const page = scene.page!
-  const anchor = scene.subjectNode ?? scope ?? page.nodes.get(scene.action?.subject?.elements[0]?.node ?? -1)
+  const anchor = scene.subjectNode ?? scope ?? subjectOf(page, scene.action)
   if (!anchor || labelsIn(page).has(root)) return root
   const region = [anchor, ...ancestors(anchor)].findLast((node) => labelsIn(page).has(node))
   return region && !isInside(root, region) ? region : root
@@ -24,7 +24,7 @@ export function pageContent(scene: Scene): Maybe<Evidence>[] {
   const { page, isMissing, sought, subjectNode } = scene
   const { root, elements } = contentOf(scene)
   if (!page || !root) return []
-  const scope = page.nodes.get(sought?.scope?.subject?.elements[0]?.node ?? -1)
+  const scope = subjectOf(page, sought?.scope)
   const region = regionOf(scene, root, scope)
   const skipFrame = (node: PageNode) => (region === root && isSiteFrame(page, node) ? '' : undefined)
   const text = shownText(page, region, SHOWN_TEXT, skipFrame).replace(/\s*\n\s*/g, ' | ')

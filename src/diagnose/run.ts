@@ -1,6 +1,6 @@
 import type { Store } from '../store/store.ts'
 import type { TestError } from '../trace/events.ts'
-import type { RunRecord, SpecResult, TestResult } from '../trace/run.ts'
+import { lastFailedAttempt, type RunRecord, type SpecResult, type TestResult } from '../trace/run.ts'
 import { INHERITED_PAGE } from './causes/leftover-state.ts'
 import { diagnoseError } from './diagnose.ts'
 import type { Diagnosis } from './diagnosis.ts'
@@ -26,7 +26,7 @@ export function diagnoseFailure(
   isShallow = false,
 ): DiagnosedFailure {
   const { spec, test } = failure
-  const attempt = failure.attempt ?? test?.attempts.findLast(({ state }) => state === 'failed')
+  const attempt = failure.attempt ?? lastFailedAttempt(test)
   const error = (test ? attempt?.error : spec.error) ?? NO_ERROR
   const found = isShallow && test ? [] : diagnoseStored(store, { ...failure, attempt })
   const diagnoses = (found.length ? found : diagnoseError(error)) as DiagnosedFailure['diagnoses']
@@ -61,7 +61,7 @@ export function groupByCause(failures: DiagnosedFailure[]): DiagnosedFailure[][]
     const isCascade = follows && best.confidence !== 'high' && diagnoses.some(({ key }) => key === INHERITED_PAGE)
     const isSure = best.key !== INHERITED_PAGE && (best.confidence !== 'low' || !!best.evidence[0]?.request)
     const key: string = isCascade ? previous!.key : `${best.key} ${isSure ? '' : failure.error.message}`
-    if (!groups.get(key)?.push(failure)) groups.set(key, [failure])
+    groups.getOrInsert(key, []).push(failure)
     previous = { failure, key }
   }
   return [...groups.values()]

@@ -1,11 +1,11 @@
+import { codeFrame } from '../platform/code-frame.ts'
 import { isIgnored, readSettings } from '../platform/settings.ts'
 import { readProjectFile } from '../platform/source-files.ts'
-import { codeFrame } from '../platform/source-maps.ts'
 import { passingAttempt } from '../store/history.ts'
 import type { Store } from '../store/store.ts'
 import { isCutShort, type Target } from '../store/target.ts'
 import type { TraceEvent } from '../trace/events.ts'
-import { testKey, type RunRecord } from '../trace/run.ts'
+import { lastFailedAttempt, testKey, type RunRecord } from '../trace/run.ts'
 import { diagnose, diagnoseError } from './diagnose.ts'
 import { present, type Diagnosis } from './diagnosis.ts'
 import { gist } from './message.ts'
@@ -55,8 +55,7 @@ const failedTests = neighbours(8, ({ state }) => state === 'failed')
 
 const verdicts = new WeakMap<readonly TraceEvent[], Diagnosis[]>()
 /** What a trace says of its own failure, with no other to go by. */
-const verdictOf = (events: readonly TraceEvent[]) =>
-  verdicts.get(events) ?? verdicts.set(events, diagnose(events)).get(events)!
+const verdictOf = (events: readonly TraceEvent[]) => verdicts.getOrInsertComputed(events, diagnose)
 
 function contextOf(store: Store, failure: Failure): DiagnoseOptions {
   const { run, spec, test } = failure
@@ -87,8 +86,7 @@ function contextOf(store: Store, failure: Failure): DiagnoseOptions {
     healthy: lazily(() => passedTests(store, run)),
     failed: { traces: lazily(() => failedTests(store, run)), verdictOf },
     isIgnored: (track, text) => isIgnored(settings, track, text),
-    readSource: (file) =>
-      (sources.has(file) ? sources : sources.set(file, readProjectFile(store.root, file))).get(file),
+    readSource: (file) => sources.getOrInsertComputed(file, () => readProjectFile(store.root, file)),
   }
 }
 
@@ -111,7 +109,7 @@ export function diagnoseStored(store: Store, failure: Failure): Diagnosis[] {
       },
     ]
   }
-  const attempt = failure.attempt ?? test?.attempts.findLast(({ state }) => state === 'failed')
+  const attempt = failure.attempt ?? lastFailedAttempt(test)
   const events = storedEvents(store, run, attempt?.trace ?? run.trace)
   if (!events) return attempt?.error ? diagnoseError(attempt.error) : []
   const diagnoses = diagnose(events, { ...contextOf(store, failure), error: attempt?.error })

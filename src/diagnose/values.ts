@@ -1,5 +1,6 @@
 import { clip } from '../store/timeline/text.ts'
 import type { Json } from '../trace/events.ts'
+import { asEscape } from '../trace/inert.ts'
 
 export interface Difference {
   /** Such as `lines[7].price`. Empty for the whole value. */
@@ -69,10 +70,7 @@ export function differences(expected: Json | undefined, actual: Json | undefined
 /** As JSON, with the characters that look like a space, or like nothing, spelled out. */
 export function showValue(value: Json | undefined, max = 80): string {
   if (value === undefined) return 'nothing'
-  const text = JSON.stringify(value).replace(
-    /[\u00a0\u00ad\u2000-\u200f\u202f\u2060\ufeff]/g,
-    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  )
+  const text = JSON.stringify(value).replace(/[\u00a0\u00ad\u2000-\u200f\u202f\u2060\ufeff]/g, asEscape)
   return text.length > max ? clip(text, max) : text
 }
 

@@ -53,14 +53,10 @@ export function likenessTo(wanted: string): (text: string) => number {
     const byLetters = 1 - distance(joined, other) / Math.max(joined.length, other.length)
     return Math.max(byWords * 0.85 + byLetters * 0.08, byLetters > 0.7 ? byLetters * 0.95 : 0)
   }
-  return (text) => known.get(text) ?? known.set(text, rate(text)).get(text)!
+  return (text) => known.getOrInsertComputed(text, rate)
 }
 
 export const quote = (text: string, max = 80) => JSON.stringify(clip(text, max))
-
-/** The first few, and how many more there are. */
-export const listOf = (items: string[], max: number) =>
-  items.slice(0, max).join(', ') + (items.length > max ? ` and ${items.length - max} more` : '')
 
 /** The best first, without those rated 0 or less. Equals keep their order. */
 export function ranked<T>(items: Iterable<T>, rate: (item: T) => number): { item: T; score: number }[] {

@@ -1,26 +1,29 @@
 import { spawn, type ChildProcess, type SpawnOptions } from 'node:child_process'
 import type { Socket } from 'node:net'
+import type { Writable } from 'node:stream'
 import { killTree } from './kill-tree.ts'
 import { builtFile } from './paths.ts'
 
 export { killTree }
 
-let guardInput: Socket | undefined
+let guardInput: Writable | undefined
 
-function startGuard(): Socket {
-  const child = spawn(process.execPath, [builtFile('guard.js')], {
+/** Starts a built program that outlives this process, and learns of its end from the closing of its input. */
+export function spawnStandby(name: string, ...args: string[]): ChildProcess {
+  const child = spawn(process.execPath, [builtFile(name), ...args], {
     detached: true,
     windowsHide: true,
     stdio: ['pipe', 'ignore', 'ignore'],
     env: { ...process.env, NODE_OPTIONS: undefined, NODE_EXTRA_CA_CERTS: undefined },
   })
   child.unref()
-  return (child.stdin as Socket).unref().on('error', () => (guardInput = undefined))
+  ;(child.stdin as Socket).unref()
+  return child
 }
 
 /** Has the group that `pid` leads killed when this process ends. Call the result once it has ended by itself. */
 export function guard(pid: number): () => void {
-  guardInput ??= startGuard()
+  guardInput ??= spawnStandby('guard.js').stdin!.on('error', () => (guardInput = undefined))
   guardInput.write(`+${pid}\n`)
   return () => void guardInput?.write(`-${pid}\n`)
 }

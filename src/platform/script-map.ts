@@ -8,7 +8,8 @@ import type { TraceMap } from '@jridgewell/trace-mapping'
 import { fileURLToPath } from 'node:url'
 import type { SourceLocation } from '../trace/events.ts'
 import { projectPath } from './paths.ts'
-import { linesOf, pathOfUrl, readProjectFile, sameText, sharedEnding, type SourceFiles } from './source-files.ts'
+import { linesOf, readProjectFile, sameText } from './source-files.ts'
+import { pathOfUrl, sharedEnding, type SourceFinder } from './source-finder.ts'
 
 const MAX_CANDIDATES = 20
 
@@ -37,7 +38,7 @@ export interface ScriptMap {
 const depthOf = (path: string) => path.split('/').length
 
 /** The project's file for an entry of a map: the one with that content or, failing that, that path. */
-async function fileOf(files: SourceFiles, source: string, content: string | null | undefined) {
+async function fileOf(files: SourceFinder, source: string, content: string | null | undefined) {
   const path = pathOfUrl(source)
   if (/(^|\/)node_modules\//.test(path)) return undefined
   const named = (await files.named(path)).slice(0, MAX_CANDIDATES)
@@ -47,13 +48,11 @@ async function fileOf(files: SourceFiles, source: string, content: string | null
   return same || named.find((file) => sharedEnding(file, path) >= needed(file))
 }
 
-export function mappedScript(files: SourceFiles, map: TraceMap, scriptUrl: string): ScriptMap {
+export function mappedScript(files: SourceFinder, map: TraceMap, scriptUrl: string): ScriptMap {
   const found = new Map<number, Promise<string | undefined>>()
   const lines = new Map<number, string[]>()
-  const fileAt = (index: number) => {
-    if (!found.has(index)) found.set(index, fileOf(files, map.resolvedSources[index]!, map.sourcesContent?.[index]))
-    return found.get(index)!
-  }
+  const fileAt = (index: number) =>
+    found.getOrInsertComputed(index, () => fileOf(files, map.resolvedSources[index]!, map.sourcesContent?.[index]))
   return {
     async original(line, column) {
       if (line < 1 || column < 1 || scriptUrl.includes('/node_modules/')) return undefined
@@ -76,10 +75,8 @@ export function mappedScript(files: SourceFiles, map: TraceMap, scriptUrl: strin
       const [start, source, sourceLine, sourceColumn, name] = traceSegment(map, line - 1, column - 1) ?? []
       if (start !== column - 1 || source === undefined) return undefined
       if (name !== undefined) return map.names[name]
-      if (!lines.has(source)) lines.set(source, linesOf(map.sourcesContent?.[source] ?? ''))
-      return /^[\p{ID_Continue}$]+/u.exec(
-        lines.get(source)![sourceLine!]?.slice(sourceColumn, sourceColumn! + 100) ?? '',
-      )?.[0]
+      const text = lines.getOrInsertComputed(source, () => linesOf(map.sourcesContent?.[source] ?? ''))[sourceLine!]
+      return /^[\p{ID_Continue}$]+/u.exec(text?.slice(sourceColumn, sourceColumn! + 100) ?? '')?.[0]
     },
   }
 }
@@ -97,7 +94,7 @@ function findLine(lines: string[], code: string, expected: number): number | und
 }
 
 /** A file that is served as it is. Each line is compared, as a proxy or a template may have changed others. */
-export async function plainScript(files: SourceFiles, { url, text }: Script): Promise<ScriptMap> {
+export async function plainScript(files: SourceFinder, { url, text }: Script): Promise<ScriptMap> {
   const path = url.startsWith('file:') ? projectPath(files.root, fileURLToPath(url)) : pathOfUrl(url)
   const names = path.includes('node_modules/') ? [] : [path, `${path}.html`, `${path.replace(/\/$/, '')}/index.html`]
   const named = (await Promise.all(names.map((name) => files.named(name)))).flat().slice(0, MAX_CANDIDATES)

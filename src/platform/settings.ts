@@ -85,7 +85,7 @@ function splitCommand(command: string): string[] {
 /** A pattern for a text, however its accents and spaces were typed. */
 const literal = (text: string) =>
   [...new Set([text, text.normalize('NFC'), text.normalize('NFD')])]
-    .map((form) => form.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replace(/\s/g, '\\s'))
+    .map((form) => form.split(/\s/).map(RegExp.escape).join('\\s'))
     .join('|')
 
 /** A name in any letter case, or a path as it is. */

@@ -3,9 +3,9 @@ import { LRUCache } from 'lru-cache'
 import { createHash } from 'node:crypto'
 import { isAbsolute } from 'node:path'
 import { fileURLToPath, pathToFileURL } from 'node:url'
-import type { SourceLocation } from '../trace/events.ts'
 import { mappedScript, plainScript, type Script, type ScriptMap } from './script-map.ts'
-import { linesOf, MAX_SCRIPT_BYTES, readProjectFile, SourceFiles } from './source-files.ts'
+import { MAX_SCRIPT_BYTES, readProjectFile } from './source-files.ts'
+import { SourceFinder } from './source-finder.ts'
 
 export type { ScriptMap }
 
@@ -25,11 +25,10 @@ export class SourceMaps {
   static readonly #ofRoot = new Map<string, SourceMaps>()
 
   static of(root: string): SourceMaps {
-    if (!this.#ofRoot.has(root)) this.#ofRoot.set(root, new SourceMaps(root))
-    return this.#ofRoot.get(root)!
+    return this.#ofRoot.getOrInsertComputed(root, () => new SourceMaps(root))
   }
 
-  readonly #files: SourceFiles
+  readonly #files: SourceFinder
   /** A map is read anew for each load of its script, and parsed again only if it changed. */
   readonly #parsed = new LRUCache<string, { version: string; etag?: string; map: TraceMap }>({
     maxSize: MAX_SCRIPT_BYTES,
@@ -38,7 +37,7 @@ export class SourceMaps {
   })
 
   private constructor(readonly root: string) {
-    this.#files = new SourceFiles(root)
+    this.#files = new SourceFinder(root)
   }
 
   async load(script: Script): Promise<ScriptMap> {
@@ -87,19 +86,4 @@ export class SourceMaps {
     this.#parsed.set(url, { version, etag, map }, { size: text.length })
     return map
   }
-}
-
-const MAX_FRAME_WIDTH = 200
-
-/** The lines around a place, numbered, with `>` on the line itself. */
-export function codeFrame(root: string, { file, line }: SourceLocation, around = 2): string | undefined {
-  const lines = linesOf(readProjectFile(root, file) ?? '')
-  if (!lines[line - 1]) return undefined
-  const [first, last] = [Math.max(1, line - around), Math.min(lines.length, line + around)]
-  const rows = lines.slice(first - 1, last).map((text, i) => {
-    const shown =
-      text.length > MAX_FRAME_WIDTH ? `${text.slice(0, MAX_FRAME_WIDTH).replace(/[^\s"']{1,100}$/, '')}…` : text
-    return `${first + i === line ? '>' : ' '} ${String(first + i).padStart(String(last).length)} | ${shown}`.trimEnd()
-  })
-  return rows.join('\n')
 }

@@ -65,7 +65,7 @@ export class Fingerprints {
     const lengths = new Map<number, Set<number>>()
     for (const line of lines) {
       const [head = 0, length = 0] = line.split(' ', 2).map(Number)
-      lengths.set(head, (lengths.get(head) ?? new Set<number>()).add(length))
+      lengths.getOrInsert(head, new Set()).add(length)
     }
     return (original) => {
       const found = new Set<string>()

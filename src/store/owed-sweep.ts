@@ -1,11 +1,10 @@
 // Taking a new secret out of a run's files takes time, and the process that records may be killed before it is done.
-import { spawn, type ChildProcess } from 'node:child_process'
+import type { ChildProcess } from 'node:child_process'
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
-import type { Socket } from 'node:net'
 import { join } from 'node:path'
 import { codeOf } from '../platform/errors.ts'
-import { builtFile } from '../platform/paths.ts'
 import { isRunning } from '../platform/process-facts.ts'
+import { spawnStandby } from '../platform/processes.ts'
 import type { Redactor } from '../trace/redactor.ts'
 import { ifPresent, namesIn, readJson, remove, replaceFile } from './files.ts'
 import { recordFile } from './layout.ts'
@@ -38,15 +37,9 @@ export class OwedSweep {
   }
 
   #startStandby(): void {
-    this.#standby = spawn(process.execPath, [builtFile('sweep.js'), this.runDir], {
-      detached: true,
-      windowsHide: true,
-      stdio: ['pipe', 'ignore', 'ignore'],
-      env: { ...process.env, NODE_OPTIONS: undefined },
-    })
+    this.#standby = spawnStandby('sweep.js', this.runDir)
     // Without it, the next command that opens the run does the sweep.
-    this.#standby.on('error', () => {}).unref()
-    ;(this.#standby.stdin as Socket).unref().on('error', () => {})
+    for (const each of [this.#standby, this.#standby.stdin!]) each.on('error', () => {})
     this.#isMarked = false
   }
 

@@ -1,4 +1,4 @@
-import { basename, join } from 'node:path'
+import { join } from 'node:path'
 import { testKey, type RunRecord } from '../trace/run.ts'
 import { ageOf, bytesIn, namesIn, remove } from './files.ts'
 import { FORGET_AFTER_MS, passingAttempt, type History } from './history.ts'
@@ -22,10 +22,16 @@ function thin(dir: string, run: RunRecord, history: History): boolean {
   }
   if (!kept.size || Date.now() - run.startedAt > FORGET_AFTER_MS) return false
   for (const name of namesIn(join(dir, 'traces'))) {
-    if (!kept.has(basename(name).split('.')[0])) remove(join(dir, 'traces', name))
+    if (!kept.has(name.split('.')[0])) remove(join(dir, 'traces', name))
   }
   remove(join(dir, 'screenshots'))
   return true
+}
+
+function isBeingWritten(store: Store, runId: string): boolean {
+  const run = store.findRun(runId)
+  // A new run's folder comes a moment before its record.
+  return run ? run.state === 'running' : ageOf(store.runDir(runId)) < 60_000
 }
 
 /** Returns the ids of the runs that were removed whole. `inUse` stay, whatever their size. */
@@ -44,24 +50,24 @@ export function prune(
   const maxBytes = limits.megabytes * 2 ** 20
   let bytes = 0
   let whole = 0
-  const discard = (id: string) => {
-    store.discardRun(id)
-    delete ledger[id]
-    removed.push(id)
+  function shrink(id: string): void {
+    const [dir, run] = [store.runDir(id), store.findRun(id)]
+    if (run && thin(dir, run, history)) {
+      ledger[id] = { bytes: bytesIn(dir), thinnedAt: newest }
+    } else {
+      store.discardRun(id)
+      delete ledger[id]
+      removed.push(id)
+    }
   }
 
   for (const id of ids) {
     const dir = store.runDir(id)
-    // A new run's folder comes a moment before its record.
-    if (!known[id] && (store.findRun(id)?.state ?? (ageOf(dir) < 60_000 && 'running')) === 'running') continue
+    if (!known[id] && isBeingWritten(store, id)) continue
     const entry = (ledger[id] = known[id] ?? { bytes: bytesIn(dir) })
     const fits = entry.thinnedAt === undefined && whole < limits.runs && bytes + entry.bytes <= maxBytes
     if (fits || id === ids[0] || inUse.includes(id)) whole++
-    else if (newest - (entry.thinnedAt ?? -Infinity) >= RECHECK_AFTER) {
-      const run = store.findRun(id)
-      if (run && thin(dir, run, history)) ledger[id] = { bytes: bytesIn(dir), thinnedAt: newest }
-      else discard(id)
-    }
+    else if (newest - (entry.thinnedAt ?? -Infinity) >= RECHECK_AFTER) shrink(id)
     bytes += ledger[id]?.bytes ?? 0
   }
 
@@ -70,10 +76,7 @@ export function prune(
     const entry = ledger[id]
     if (bytes <= maxBytes) break
     if (!entry || entry.thinnedAt !== undefined || inUse.includes(id)) continue
-    const run = store.findRun(id)
-    if (run && thin(store.runDir(id), run, history)) {
-      ledger[id] = { bytes: bytesIn(store.runDir(id)), thinnedAt: newest }
-    } else discard(id)
+    shrink(id)
     bytes -= entry.bytes - (ledger[id]?.bytes ?? 0)
   }
 

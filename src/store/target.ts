@@ -1,6 +1,14 @@
 import { UserError } from '../platform/errors.ts'
 import type { TraceEvent } from '../trace/events.ts'
-import { fullTitle, type Attempt, type RunRecord, type SpecResult, type TestResult } from '../trace/run.ts'
+import {
+  fullTitle,
+  lastFailedAttempt,
+  type Attempt,
+  type RunRecord,
+  type SpecResult,
+  type TestResult,
+} from '../trace/run.ts'
+import { plural } from '../trace/text.ts'
 import type { Store } from './store.ts'
 
 /** What a caller names: `f1`, `t3`, `r12`, `r12:f1`, or a part of a test's title. */
@@ -71,12 +79,12 @@ function byName(all: Candidate[], name: string, run: RunRecord): Candidate {
   )
 }
 
-function pickAttempt({ attempts }: TestResult, wanted: number | undefined, ref: string): Attempt | undefined {
-  if (wanted === undefined) return attempts.findLast(({ state }) => state === 'failed') ?? attempts.at(-1)
+function pickAttempt(test: TestResult, wanted: number | undefined, ref: string): Attempt | undefined {
+  const { attempts } = test
+  if (wanted === undefined) return lastFailedAttempt(test) ?? attempts.at(-1)
   const attempt = attempts[wanted - 1]
   if (attempt) return attempt
-  const count = `${attempts.length} attempt${attempts.length === 1 ? '' : 's'}`
-  throw new UserError(`${ref} has ${count}, counted from 1, so no attempt ${wanted}.`)
+  throw new UserError(`${ref} has ${plural(attempts.length, 'attempt')}, counted from 1, so no attempt ${wanted}.`)
 }
 
 export function resolveTarget(store: Store, query: TargetQuery): Target {
@@ -107,11 +115,16 @@ export function resolveTarget(store: Store, query: TargetQuery): Target {
   return { run, ...found, attempt: found.test && pickAttempt(found.test, query.attempt, ref), ref }
 }
 
+/** Whether it names a test or a spec, and not a whole run or nothing. */
+export const namesTest = (target = '') => !/^(?:r\d+)?$/i.test(target.trim())
+
 /** The run that a target lies in, which need not have any test. */
-export function resolveRun(store: Store, target = ''): RunRecord {
-  const name = target.trim().toLowerCase()
-  return /^(?:r\d+)?$/.test(name) ? store.readRun(name) : resolveTarget(store, { target }).run
-}
+export const resolveRun = (store: Store, target = ''): RunRecord =>
+  namesTest(target) ? resolveTarget(store, { target }).run : store.readRun(target.trim().toLowerCase())
+
+/** The present for a live session that is still open, and else the end of the trace. */
+export const presentOf = ({ kind, state }: RunRecord, events: readonly TraceEvent[]) =>
+  kind === 'live' && state === 'running' ? Date.now() : events.reduce((last, { t }) => Math.max(last, t), 0)
 
 /** Undefined when what it reads was pruned or is damaged. */
 export function ifStored<T>(read: () => T): T | undefined {

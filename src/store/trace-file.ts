@@ -2,6 +2,7 @@ import { closeSync, existsSync, openSync, readFileSync, rmSync, statSync, writeS
 import { join } from 'node:path'
 import { constants, gunzipSync, gzipSync } from 'node:zlib'
 import { codeOf, UserError } from '../platform/errors.ts'
+import { stampOf } from '../platform/stamps.ts'
 import type { TraceEvent } from '../trace/events.ts'
 import { ifPresent, isOutOfRoom, overwrite, replaceFile, sizeOf } from './files.ts'
 
@@ -57,10 +58,7 @@ export class TraceFile {
   exists = () => existsSync(this.#plain) || existsSync(this.#packed)
 
   /** Changes whenever its lines do. */
-  stamp(): string {
-    const stats = [this.#packed, this.#plain].map((file) => ifPresent(() => statSync(file, { throwIfNoEntry: false })))
-    return [...stats.map((each) => each && `${each.ino} ${each.size} ${each.ctimeMs}`), this.#waitingBytes].join()
-  }
+  stamp = () => [stampOf(this.#packed), stampOf(this.#plain), this.#waitingBytes].join()
 
   read(): Buffer | undefined {
     if (this.#waiting.length) {

@@ -31,15 +31,13 @@ export function declareParams(command: Command, params: Params): () => Record<st
       )
     }
   }
+  function valueOf(name: string) {
+    if (positional.includes(name)) return command.processedArgs[positional.indexOf(name)]
+    if (!/^no[A-Z]/.test(name)) return command.opts()[name]
+    // Commander reads `--no-x` as "x is false".
+    return command.opts()[name[2]!.toLowerCase() + name.slice(3)] === false || undefined
+  }
   return () => {
-    const flags = command.opts()
-    const valueOf = (name: string) =>
-      positional.includes(name)
-        ? command.processedArgs[positional.indexOf(name)]
-        : // Commander reads `--no-x` as "x is false".
-          /^no[A-Z]/.test(name)
-          ? flags[name[2]!.toLowerCase() + name.slice(3)] === false || undefined
-          : flags[name]
     const entries = Object.keys(params).map((name) => [name, valueOf(name)])
     return Object.fromEntries(
       entries.filter(([, value]) => (value !== undefined && value.length !== 0) || value === ''),

@@ -32,8 +32,7 @@ export class Host {
 
   /** The one service of that class, made on first use. */
   use<S extends Service>(Class: new (host: Host) => S): S {
-    if (!this.#services.has(Class)) this.#services.set(Class, new Class(this))
-    return this.#services.get(Class) as S
+    return this.#services.getOrInsertComputed(Class, () => new Class(this)) as S
   }
 
   /** Does the work after the reply has gone, and before the host ends. It may fail without harm. */

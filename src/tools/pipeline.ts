@@ -16,13 +16,9 @@ export interface Call extends Pick<Context, 'via' | 'cwd' | 'env'> {
   json?: boolean
 }
 
-export interface Answer {
+export interface Answer extends Omit<Reply, 'parts' | 'json'> {
   text: string
-  images?: Reply['images']
   exit: 0 | 1 | 2
-  annotations?: string[]
-  ask?: string
-  open?: string
 }
 
 export interface CallHooks {
@@ -62,14 +58,8 @@ export function toAnswer(reply: Reply, call: Pick<Call, 'env' | 'json' | 'args'>
   const text = call.json
     ? inertJson(redactor.data(reply.json))
     : renderReply(redactor.data(reply.parts), call.args.maxTokens as number | undefined)
-  return {
-    text,
-    images: reply.images,
-    exit: reply.exit ?? 0,
-    annotations: reply.annotations,
-    ask: reply.ask,
-    open: reply.open,
-  }
+  const { images, exit = 0, annotations, ask, open } = reply
+  return { text, images, exit, annotations, ask, open }
 }
 
 /** The path of every call. It never throws: a fault becomes an answer with exit code 2. */

@@ -111,6 +111,8 @@ export function totals(specs: readonly Counts[]): Counts {
 export const attemptsOf = (run: RunRecord) =>
   run.specs.flatMap(({ tests }) => tests.flatMap(({ attempts }) => attempts))
 
+export const lastFailedAttempt = (test?: TestResult) => test?.attempts.findLast(({ state }) => state === 'failed')
+
 export const fullTitle = (test: Pick<TestResult, 'title'>) => test.title.join(' > ')
 
 /** Names the same test in every run. */

@@ -1,6 +1,14 @@
 export const formatDuration = (ms: number) => (ms < 999.5 ? `${Math.round(ms)}ms` : `${(ms / 1000).toFixed(1)}s`)
 
-export const plural = (count: number, noun: string) => `${count} ${noun}${count === 1 ? '' : 's'}`
+export const plural = (count: number, one: string, many = `${one}s`) => `${count} ${count === 1 ? one : many}`
+
+/** The first few, and how many more there are. */
+export function listOf<T>(items: readonly T[], max: number, show: (item: T) => string = String): string {
+  const shown = items.slice(0, max).map((item) => show(item))
+  return shown.join(', ') + (items.length > max ? ` and ${items.length - max} more` : '')
+}
+
+export const withoutOrigin = (url: string) => url.replace(/^\w+:\/\/[^/]*/, '')
 
 /** A URL without its origin, when that is the app's own. */
 export const shortUrl = (url: string, origin?: string) =>

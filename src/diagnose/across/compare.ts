@@ -3,7 +3,7 @@ import { entryText, timelineOf, type Timeline } from '../../store/timeline/entri
 import { outcomeOf } from '../../store/timeline/lines.ts'
 import type { NetRequest } from '../../store/timeline/requests.ts'
 import type { Step } from '../../store/timeline/steps.ts'
-import { clip, formatDuration, shortUrl } from '../../store/timeline/text.ts'
+import { clip, formatDuration, listOf, shortUrl, withoutOrigin } from '../../store/timeline/text.ts'
 import type { Page } from '../../trace/dom/node.ts'
 import { pageAt } from '../../trace/dom/replay.ts'
 import type { TraceEvent } from '../../trace/events.ts'
@@ -12,8 +12,8 @@ import { withoutNumbers } from '../message.ts'
 import { jsonOf } from '../scene/calls.ts'
 import { endpointOf, isApiCall } from '../scene/endpoints.ts'
 import { isTelemetry } from '../scene/noise.ts'
-import { differences, leavesOf, showValue } from '../values.ts'
-import { listOf, quote } from '../words.ts'
+import { differences, leavesOf, showValue, type Difference } from '../values.ts'
+import { quote } from '../words.ts'
 
 /** What differs between a failed attempt and a passed one. Each text tells of the failed one first. */
 export interface Comparison {
@@ -60,10 +60,9 @@ function bodyChange(now: NetRequest, then: NetRequest): string | undefined {
     return `changed shape: ${[lost.length && `lost ${listOf(lost, 3)}`, gained.length && `gained ${listOf(gained, 3)}`].filter(Boolean).join('; ')}`
   }
   const changed = differences(jsonOf(then), jsonOf(now)).filter(({ path }) => !VOLATILE.test(path))
-  const lines = changed.map(({ path, expected, actual }, i) =>
-    i < 2 ? `${path} is ${showValue(actual, 50)}, was ${showValue(expected, 50)}` : '',
-  )
-  return lines.length ? `has other values: ${listOf(lines, 2)}` : undefined
+  const show = ({ path, expected, actual }: Difference) =>
+    `${path} is ${showValue(actual, 50)}, was ${showValue(expected, 50)}`
+  return changed.length ? `has other values: ${listOf(changed, 2, show)}` : undefined
 }
 
 export const comparableCalls = ({ requests }: Timeline) =>
@@ -73,10 +72,11 @@ export const comparableCalls = ({ requests }: Timeline) =>
       !isTelemetry(each.url.split('?')[0]!),
   )
 
+const MAX_CALLS_PER_ENDPOINT = 200
+
 function requestChanges(failed: Timeline, passed: Timeline, untilStep: number): Comparison['requests'] {
-  const waiting = new Map<string, NetRequest[]>()
-  for (const call of comparableCalls(passed))
-    waiting.set(endpointOf(call), [...(waiting.get(endpointOf(call)) ?? []), call].slice(0, 200))
+  const waiting = Map.groupBy(comparableCalls(passed), endpointOf)
+  for (const calls of waiting.values()) calls.splice(MAX_CALLS_PER_ENDPOINT)
   const name = ({ method, url }: NetRequest, { origin }: Timeline) => `${method} ${clip(shortUrl(url, origin), 100)}`
   const changes: Comparison['requests'] = []
   let previous: [NetRequest, NetRequest] | undefined
@@ -121,20 +121,11 @@ export const complaintsIn = ({ entries }: Timeline) =>
 
 function domChanges(now: Page | undefined, then: Page | undefined): string[] {
   if (!now || !then) return []
-  const [lines, oldLines] = [now, then].map((page) => shownText(page, page.document, 50_000).split('\n')) as [
-    string[],
-    string[],
-  ]
-  const [path, oldPath] = [now, then].map(({ url }) => url.replace(/^\w+:\/\/[^/]*/, '')) as [string, string]
+  const linesOf = (page: Page) => shownText(page, page.document, 50_000).split('\n')
+  const [lines, oldLines] = [linesOf(now), linesOf(then)]
+  const [path, oldPath] = [withoutOrigin(now.url), withoutOrigin(then.url)]
   const show = (lead: string, found: string[]) =>
-    found.length
-      ? [
-          `${lead} ${listOf(
-            found.map((line) => quote(line, 60)),
-            3,
-          )}`,
-        ]
-      : []
+    found.length ? [`${lead} ${listOf(found, 3, (line) => quote(line, 60))}`] : []
   return [
     ...(withoutNumbers(path) === withoutNumbers(oldPath)
       ? []
@@ -152,12 +143,11 @@ export function compareTraces(
   const [now, then] = [timelineOf(failed), timelineOf(passed)]
   const failedInHook = now.steps.some(({ hook, state }) => hook === 'before all' && state === 'failed')
   // A `before all` hook is in the trace only of the attempt that happened to come first.
-  const [steps, oldSteps] = [now, then].map((each) =>
-    each.steps.filter(({ hook }) => hook !== 'before all' || failedInHook),
-  ) as [Step[], Step[]]
+  const isCompared = ({ hook }: Step) => hook !== 'before all' || failedInHook
+  const [steps, oldSteps] = [now.steps.filter(isCompared), then.steps.filter(isCompared)]
   const parting = partingOf(steps, oldSteps)
   const index = steps.findIndex(({ state }) => state === 'failed')
-  const [last, lastThen] = [steps, oldSteps].map((each) => each.at(index)?.n ?? Infinity) as [number, number]
+  const [last, lastThen] = [steps.at(index)?.n ?? Infinity, oldSteps.at(index)?.n ?? Infinity]
   const usual = complaintsIn(then)
   return {
     parting,

@@ -1,6 +1,6 @@
 import { timelineOf } from '../../store/timeline/entries.ts'
 import { outcomeOf } from '../../store/timeline/lines.ts'
-import { formatDuration } from '../../store/timeline/text.ts'
+import { formatDuration, withoutOrigin } from '../../store/timeline/text.ts'
 import type { TraceEvent } from '../../trace/events.ts'
 import { endpointOf } from '../scene/endpoints.ts'
 import { pathOf } from '../scene/topic.ts'
@@ -23,8 +23,7 @@ function traitsOf(events: readonly TraceEvent[]) {
     durations.set(nameOf(call), Math.max(took, durations.get(nameOf(call)) ?? 0))
   }
   const answered = calls.filter(({ answeredAt, kind }) => answeredAt && kind !== 'document').slice(0, MAX_ORDERED)
-  const withQuery = ({ method, url }: (typeof calls)[number]) =>
-    `${method} ${url.replace(/^\w+:\/\/[^/]*/, '').slice(0, 80)}`
+  const withQuery = ({ method, url }: (typeof calls)[number]) => `${method} ${withoutOrigin(url).slice(0, 80)}`
   for (const [index, early] of answered.entries()) {
     for (const late of answered.slice(index + 1)) {
       const [first, second] = early.answeredAt! <= late.answeredAt! ? [early, late] : [late, early]

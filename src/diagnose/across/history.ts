@@ -10,8 +10,7 @@ export function roundsOf(run: RunRecord): Map<string, { spec: string; rounds: Te
   const tests = new Map<string, { spec: string; rounds: TestResult[] }>()
   for (const { spec, tests: results } of run.specs) {
     for (const test of results.filter(hasRun)) {
-      const key = testKey(spec, test)
-      if (!tests.get(key)?.rounds.push(test)) tests.set(key, { spec, rounds: [test] })
+      tests.getOrInsert(testKey(spec, test), { spec, rounds: [] }).rounds.push(test)
     }
   }
   return tests
@@ -34,6 +33,15 @@ export function changesIn(store: Store, run: RunRecord): { newlyFailing: TestRes
     if (!failed && failedThen && !rounds.some(({ flaky }) => flaky)) changes.fixed.push(rounds[0]!)
   }
   return changes
+}
+
+/** As `changesIn`, by test. */
+export function changeByTest(store: Store, run: RunRecord): Map<TestResult, 'new' | 'fixed'> {
+  const { newlyFailing, fixed } = changesIn(store, run)
+  return new Map([
+    ...newlyFailing.map((test) => [test, 'new'] as const),
+    ...fixed.map((test) => [test, 'fixed'] as const),
+  ])
 }
 
 export interface TrackRecord {

@@ -2,7 +2,7 @@ import { breadcrumb, labelOf } from '../../store/dom/text.ts'
 import { stepsOf } from '../../store/timeline/steps.ts'
 import { pageAt } from '../../trace/dom/replay.ts'
 import type { Evidence, Finding } from '../diagnosis.ts'
-import { describe, labelsIn, matchesOf, pinpoint } from '../scene/elements.ts'
+import { describe, labelsIn, matchesOf, pinpoint, subjectOf } from '../scene/elements.ts'
 import { isAddOn, isTelemetry } from '../scene/noise.ts'
 import { elementsOf, type Scene } from '../scene/scene.ts'
 import { compareTraces } from './compare.ts'
@@ -13,7 +13,7 @@ export function renamedSincePass(scene: Scene): Finding | undefined {
   if (!options.pass || !page || !isMissing || !sought || matchesOf(page, sought).length) return undefined
   const step = stepsOf(options.pass.events).find(({ label, subject }) => label === sought.step.label && subject?.count)
   const then = step && pageAt(options.pass.events, step.n)
-  const old = then?.nodes.get(step!.subject!.elements[0]?.node ?? -1)
+  const old = subjectOf(then, step)
   if (!then || !old) return undefined
   const text = labelsIn(then).get(old)
   const twins = elementsOf(scene).filter(

@@ -1,7 +1,7 @@
-import picomatch from 'picomatch'
+import { createRequire } from 'node:module'
 import type { NetRequest } from '../../store/timeline/requests.ts'
 import { eventsOf, stepAt } from '../../store/timeline/steps.ts'
-import { joinWords } from '../../store/timeline/text.ts'
+import { joinWords, withoutOrigin } from '../../store/timeline/text.ts'
 import type { TraceEvent } from '../../trace/events.ts'
 import { present, type Finding } from '../diagnosis.ts'
 import { callEvidence, callLine } from '../scene/calls.ts'
@@ -11,6 +11,9 @@ import type { Scene } from '../scene/scene.ts'
 import { plainText, textTest } from '../scene/sought.ts'
 import { pathOf } from '../scene/topic.ts'
 import { keywords, likenessTo, ranked, sharedWords } from '../words.ts'
+
+// Few failures have an intercept to match, so the others do not wait for the library.
+const require = createRequire(import.meta.url)
 
 type Route = TraceEvent<'route'>
 
@@ -23,8 +26,9 @@ const routeName = (route: Route) =>
 
 function fits(pattern: string, url: string): boolean {
   if (/^\/.*[\\$^].*\/[a-z]*$/.test(pattern)) return textTest(pattern)(url)
+  const picomatch = require('picomatch') as typeof import('picomatch')
   const isMatch = picomatch(pattern || '**', { dot: true })
-  return [url, url.replace(/^\w+:\/\/[^/]*/, '')].some((each) => each === pattern || isMatch(each))
+  return [url, withoutOrigin(url)].some((each) => each === pattern || isMatch(each))
 }
 
 /** The ways in which a request is not the one that a route waits for. */

@@ -2,12 +2,13 @@ import { valueOf } from '../../store/dom/fields.ts'
 import { labelOf, textOf } from '../../store/dom/text.ts'
 import { hiddenBy } from '../../store/dom/visibility.ts'
 import type { Step } from '../../store/timeline/steps.ts'
+import { listOf } from '../../store/timeline/text.ts'
 import { walk, type PageNode } from '../../trace/dom/node.ts'
 import { present, type Finding } from '../diagnosis.ts'
-import { inContext, isControl, isInside, labelsIn, matchesOf } from '../scene/elements.ts'
+import { inContext, isControl, isInside, labelsIn, matchesOf, subjectOf } from '../scene/elements.ts'
 import type { Scene } from '../scene/scene.ts'
 import { soughtBy } from '../scene/sought.ts'
-import { likenessTo, listOf, quote, ranked } from '../words.ts'
+import { likenessTo, quote, ranked } from '../words.ts'
 
 /** A command that takes one element was given several. */
 export function severalMatches(scene: Scene): Finding | undefined {
@@ -38,7 +39,7 @@ function pickedAmongSeveral(scene: Scene, step: Step): Finding | undefined {
   const page = isFailing ? scene.page : scene.pageAt(step.n - 1)
   const picked = page?.nodes.get(chain.findLast(({ subject }) => subject?.count)?.subject!.elements[0]?.node ?? -1)
   if (!page || !picked) return undefined
-  const scope = page.nodes.get(sought.scope?.subject?.elements[0]?.node ?? -1)
+  const scope = subjectOf(page, sought.scope)
   const others = matchesOf(page, sought).filter(
     (node) =>
       !isInside(node, picked) &&
@@ -95,12 +96,7 @@ export function missingOption(scene: Scene): Finding | undefined {
     side: options.length > 1 ? 'test' : undefined,
     score: options.length > 1 ? 0.8 : 0.45,
     certain: true,
-    summary: `${labelOf(list)} ${problem} ${quote(wanted)}; it has ${
-      listOf(
-        nearFirst.map(({ item }) => show(item)),
-        6,
-      ) || 'none'
-    }`,
+    summary: `${labelOf(list)} ${problem} ${quote(wanted)}; it has ${listOf(nearFirst, 6, ({ item }) => show(item)) || 'none'}`,
     at: { node: list.id },
   }
 }

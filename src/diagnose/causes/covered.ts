@@ -1,11 +1,11 @@
 import { labelOf } from '../../store/dom/text.ts'
 import { isVisible } from '../../store/dom/visibility.ts'
+import { listOf } from '../../store/timeline/text.ts'
 import { ancestors, isElement, walk } from '../../trace/dom/node.ts'
 import type { Finding } from '../diagnosis.ts'
 import { describe, hasOwnName, isControl, isInside, labelsIn } from '../scene/elements.ts'
 import type { Scene } from '../scene/scene.ts'
 import { looksBusy, messagesOf } from '../scene/screen.ts'
-import { listOf } from '../words.ts'
 
 /** Another element takes the click: which, and how a user would get rid of it. */
 export function covered(scene: Scene): Finding | undefined {
@@ -57,10 +57,7 @@ export function covered(scene: Scene): Finding | undefined {
     at: { node: cover.id },
     evidence: [
       buttons.length && {
-        text: `it offers ${listOf(
-          buttons.slice(0, 9).map((node) => describe(page, node, 30)),
-          3,
-        )}`,
+        text: `it offers ${listOf(buttons.slice(0, 9), 3, (node) => describe(page, node, 30))}`,
       },
     ],
   }

@@ -2,16 +2,16 @@ import { nameOf } from '../../store/dom/aria.ts'
 import { inputType, isDisabled, isToggle, valueOf } from '../../store/dom/fields.ts'
 import { byId } from '../../store/dom/structure.ts'
 import { labelOf, shortText } from '../../store/dom/text.ts'
-import { joinWords } from '../../store/timeline/text.ts'
+import { joinWords, listOf } from '../../store/timeline/text.ts'
 import { ancestors, walk, type PageNode } from '../../trace/dom/node.ts'
 import type { Evidence, Finding } from '../diagnosis.ts'
 import { answeredCalls, callEvidence, carriesInput } from '../scene/calls.ts'
 import { effectsOf } from '../scene/effects.ts'
-import { describe, isInside, startTag } from '../scene/elements.ts'
+import { describe, isInside, startTag, subjectOf } from '../scene/elements.ts'
 import type { Scene } from '../scene/scene.ts'
 import { contentOf, messageEvidence, messagesOf } from '../scene/screen.ts'
 import { isBranch } from '../values.ts'
-import { listOf, quote } from '../words.ts'
+import { quote } from '../words.ts'
 
 const isField = (node: PageNode) =>
   /^(?:input|select|textarea)$/.test(node.name) && !/^(?:hidden|submit|button|reset)$/.test(inputType(node))
@@ -72,9 +72,8 @@ export function disabled(scene: Scene): Finding | undefined {
   const unset = fields.filter((field) =>
     isToggle(field) ? inputType(field) === 'checkbox' && !field.checked : !valueOf(field),
   )
-  const names = unset.map((field, i) =>
-    i < 4 ? joinWords(labelOf(field), nameOf(page, field) && quote(nameOf(page, field), 50)) : '',
-  )
+  const nameField = (field: PageNode) =>
+    joinWords(labelOf(field), nameOf(page, field) && quote(nameOf(page, field), 50))
   const fieldset = [...ancestors(node)].find(
     ({ name, attributes }) => name === 'fieldset' && attributes.has('disabled'),
   )
@@ -94,7 +93,7 @@ export function disabled(scene: Scene): Finding | undefined {
       !invalid.length && reason,
       ...more.filter(({ text }) => !reason!.text.endsWith(text.slice(text.indexOf('"')))),
       hint && { text: `its title is ${quote(hint)}` },
-      !invalid.length && unset.length && { text: `still empty or unchecked: ${listOf(names, 4)}` },
+      !invalid.length && unset.length && { text: `still empty or unchecked: ${listOf(unset, 4, nameField)}` },
     ],
   }
 }
@@ -103,7 +102,7 @@ export function disabled(scene: Scene): Finding | undefined {
 export function forcedAction(scene: Scene): Finding | undefined {
   const { action } = scene
   const isForced = action?.args.some((arg) => isBranch(arg) && 'force' in arg && arg.force)
-  const isMarked = scene.page?.nodes.get(action?.subject?.elements[0]?.node ?? -1)?.attributes.has('aria-disabled')
+  const isMarked = subjectOf(scene.page, action)?.attributes.has('aria-disabled')
   const { before, target } = ((isForced || isMarked) && effectsOf(scene)) || {}
   if (!before || !target) return undefined
   if (!(isForced && isDisabled(before, target)) && target.attributes.get('aria-disabled') !== 'true') return undefined
@@ -118,7 +117,7 @@ export function forcedAction(scene: Scene): Finding | undefined {
 /** The last action was to submit a form that has an invalid field. */
 export function invalidForm(scene: Scene): Finding | undefined {
   const { page, action } = scene
-  const node = page?.nodes.get(action?.subject?.elements[0]?.node ?? -1)
+  const node = subjectOf(page, action)
   if (!page || !node || !action) return undefined
   const submits = /^(?:click|submit|press)$/.test(action.name) || String(action.args[0]).includes('{enter}')
   // A form that was sent is often cleared, which leaves its required fields invalid.

@@ -2,7 +2,7 @@ import { eventsOf } from '../../store/timeline/steps.ts'
 import { ancestors } from '../../trace/dom/node.ts'
 import type { Finding } from '../diagnosis.ts'
 import { answeredCalls, callEvidence } from '../scene/calls.ts'
-import { describe, startTag } from '../scene/elements.ts'
+import { describe, startTag, subjectOf } from '../scene/elements.ts'
 import { once, type Scene } from '../scene/scene.ts'
 import { pathOf } from '../scene/topic.ts'
 import { isBranch } from '../values.ts'
@@ -79,7 +79,7 @@ export function navigation(scene: Scene): Finding | undefined {
   }
   if (!action || !page) return undefined
   const before = scene.pageAt(action.n - 1)
-  const target = before?.nodes.get(action.subject?.elements[0]?.node ?? -1)
+  const target = subjectOf(before, action)
   if (!before || !target) return undefined
   const line = [target, ...ancestors(target)]
   const link = line.find(({ name, attributes }) => /^(?:a|form)$/.test(name) && attributes.get('target') === '_blank')

@@ -1,13 +1,14 @@
 import { isTraversal, parse, SelectorType, stringify, type Selector } from 'css-what'
 import { roleOf } from '../../store/dom/aria.ts'
 import { isVisible } from '../../store/dom/visibility.ts'
+import { listOf } from '../../store/timeline/text.ts'
 import { TEST_ATTRIBUTES } from '../../trace/dom/label.ts'
 import { ancestors, type PageNode } from '../../trace/dom/node.ts'
 import type { Finding } from '../diagnosis.ts'
 import { describe, isControl, isInside, labelsIn, pinpoint, startTag, trySelect } from '../scene/elements.ts'
 import { elementsOf, once, type Scene } from '../scene/scene.ts'
 import { contentOf, emptyContainers, isSiteFrame, loaderOf } from '../scene/screen.ts'
-import { likenessTo, listOf, ranked } from '../words.ts'
+import { likenessTo, ranked } from '../words.ts'
 
 const NAMING = ['id', 'name', 'aria-label', 'placeholder', ...TEST_ATTRIBUTES]
 
@@ -152,9 +153,6 @@ export function nearSelector(scene: Scene): Finding | undefined {
   }
   const spare = spareControls(scene)
   if (!spare.length || emptyContainers(scene).length || loaderOf(scene)) return undefined
-  const summary = `nothing matches ${sought.selector}; the page offers ${listOf(
-    spare.map((node, i) => (i < 4 ? describe(page, node, 30) : '')),
-    4,
-  )}`
+  const summary = `nothing matches ${sought.selector}; the page offers ${listOf(spare, 4, (node) => describe(page, node, 30))}`
   return { ...common, score: 0.38, summary }
 }

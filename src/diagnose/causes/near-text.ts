@@ -1,4 +1,5 @@
 import { isVisible } from '../../store/dom/visibility.ts'
+import { listOf } from '../../store/timeline/text.ts'
 import type { PageNode } from '../../trace/dom/node.ts'
 import type { Finding } from '../diagnosis.ts'
 import { effectsOf } from '../scene/effects.ts'
@@ -6,7 +7,7 @@ import { describe, isControl, labelsIn, matchesOf, trySelect } from '../scene/el
 import { elementsOf, type Scene } from '../scene/scene.ts'
 import { emptyContainers, isSiteFrame } from '../scene/screen.ts'
 import { plainText } from '../scene/sought.ts'
-import { likenessTo, listOf, quote, ranked } from '../words.ts'
+import { likenessTo, quote, ranked } from '../words.ts'
 import { spareControls } from './near-selector.ts'
 
 const SHOWN_ATTRIBUTES = ['placeholder', 'aria-label', 'title', 'alt']
@@ -95,9 +96,6 @@ export function nearText(scene: Scene): Finding | undefined {
   }
   const offered = spareControls(scene).filter((node) => !selected || selected.has(node))
   if (!offered.length || emptyContainers(scene).length) return undefined
-  const summary = `no text ${quote(wanted)}; the page offers ${listOf(
-    offered.map((node, i) => (i < 4 ? describe(page, node, 40) : '')),
-    4,
-  )}`
+  const summary = `no text ${quote(wanted)}; the page offers ${listOf(offered, 4, (node) => describe(page, node, 40))}`
   return { ...common, score: 0.38, summary }
 }

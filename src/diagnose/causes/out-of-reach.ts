@@ -2,7 +2,7 @@ import { hostsOf } from '../../store/dom/structure.ts'
 import { breadcrumb, labelOf } from '../../store/dom/text.ts'
 import { uniqueSelector } from '../../store/dom/unique-selector.ts'
 import type { Finding } from '../diagnosis.ts'
-import { describe, isInside, matchesOf, trySelect } from '../scene/elements.ts'
+import { describe, isInside, matchesOf, subjectOf, trySelect } from '../scene/elements.ts'
 import type { Scene } from '../scene/scene.ts'
 import { contentOf } from '../scene/screen.ts'
 import { quote } from '../words.ts'
@@ -23,7 +23,7 @@ export function outOfReach(scene: Scene): Finding | undefined {
   }
   const at = { node: node.id }
   const scopeStep = sought.scope ?? steps.findLast(({ name }) => name === 'within')
-  const scope = page.nodes.get(scopeStep?.subject?.elements[0]?.node ?? -1)
+  const scope = subjectOf(page, scopeStep)
   const host = hostsOf(node).at(-1)
   if (host && !isLive && matches.every((each) => hostsOf(each).length) && !(scope && hostsOf(scope).includes(host))) {
     const way = uniqueSelector(page, node).through.map(({ kind, selector }, i) => {

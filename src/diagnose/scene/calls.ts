@@ -1,6 +1,6 @@
 import { outcomeOf } from '../../store/timeline/lines.ts'
 import type { NetRequest } from '../../store/timeline/requests.ts'
-import { clip, formatDuration, joinWords } from '../../store/timeline/text.ts'
+import { clip, formatDuration, joinWords, withoutOrigin } from '../../store/timeline/text.ts'
 import type { Json } from '../../trace/events.ts'
 import type { Evidence } from '../diagnosis.ts'
 import { isBranch, leavesOf, parseJson, showValue } from '../values.ts'
@@ -11,10 +11,8 @@ import { once, type Scene } from './scene.ts'
 import { comparedIn, featureWords, subjectWords, wantedText } from './topic.ts'
 
 const bodies = new WeakMap<NetRequest, Json | undefined>()
-export function jsonOf(request: NetRequest): Json | undefined {
-  if (!bodies.has(request)) bodies.set(request, parseJson(request.responseBody?.text))
-  return bodies.get(request)
-}
+export const jsonOf = (request: NetRequest) =>
+  bodies.getOrInsertComputed(request, () => parseJson(request.responseBody?.text))
 
 const MESSAGE_KEY =
   /^(?:errors?|message|msg|detail|title|reason|code|error_description|total|count|next\w*|has_?more)\b(?!.*(?:stack|locations|path))/i
@@ -108,9 +106,7 @@ const typedTexts = once(({ actions, isLive }) =>
 
 /** Whether it sends something that the test entered. */
 export const carriesInput = (scene: Scene, { url, body }: NetRequest) =>
-  typedTexts(scene).some(
-    (text) => body?.text?.includes(text) || url.replace(/^\w+:\/\/[^/]*/, '').includes(encodeURIComponent(text)),
-  )
+  typedTexts(scene).some((text) => body?.text?.includes(text) || withoutOrigin(url).includes(encodeURIComponent(text)))
 
 const MAX_CALLS = 40
 

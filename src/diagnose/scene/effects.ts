@@ -1,4 +1,5 @@
 import { diffPages } from '../../store/dom/diff.ts'
+import { subjectOf } from './elements.ts'
 import { isApiCall } from './endpoints.ts'
 import { backgroundness } from './noise.ts'
 import { once } from './scene.ts'
@@ -8,7 +9,7 @@ export const effectsOf = once((scene) => {
   const { action, page, requests } = scene
   const before = action && scene.pageAt(action.n - 1)
   if (!action || !page || !before) return undefined
-  const target = before.nodes.get(action.subject?.elements[0]?.node ?? -1)
+  const target = subjectOf(before, action)
   const changes = diffPages(before, page).filter(
     ({ kind, node }) => kind !== 'focus' && !(kind === 'value' && node.id === target?.id),
   )

@@ -2,6 +2,7 @@ import { valueOf } from '../../store/dom/fields.ts'
 import { select, type SelectOptions } from '../../store/dom/select.ts'
 import { labelOf, shortText } from '../../store/dom/text.ts'
 import { uniqueSelector } from '../../store/dom/unique-selector.ts'
+import type { Step } from '../../store/timeline/steps.ts'
 import { clip, joinWords } from '../../store/timeline/text.ts'
 import { TEST_ATTRIBUTES } from '../../trace/dom/label.ts'
 import { ancestors, isElement, piercing, walk, type Page, type PageNode } from '../../trace/dom/node.ts'
@@ -17,15 +18,19 @@ export function trySelect(page: Page, selector: string, options?: SelectOptions)
   }
 }
 
+/** The first element that a step yielded or acted on, as it is in `page`. */
+export const subjectOf = (page: Page | undefined, step: Step | undefined) =>
+  page?.nodes.get(step?.subject?.elements[0]?.node ?? -1)
+
 const NO_TEXT = new Set(['head', 'style', 'script'])
 const MAX_LABEL = 300
 const labelCaches = new WeakMap<Page, Map<PageNode, string>>()
 
 /** The text of each element that has little enough to be a label, children before their parents. */
-export function labelsIn(page: Page): Map<PageNode, string> {
-  let labels = labelCaches.get(page)
-  if (labels) return labels
-  labelCaches.set(page, (labels = new Map()))
+export const labelsIn = (page: Page) => labelCaches.getOrInsertComputed(page, readLabels)
+
+function readLabels(page: Page): Map<PageNode, string> {
+  const labels = new Map<PageNode, string>()
   const raw = new Map<PageNode, string | undefined>()
   const content = (node: PageNode) => (NO_TEXT.has(node.name) ? [] : piercing(node))
   for (const node of [...walk(page.document, content)].reverse()) {
@@ -54,7 +59,8 @@ export function matchesOf(page: Page, { selector, text }: Pick<Sought, 'selector
   return found.filter((node) => !parents.has(node))
 }
 
-export const isInside = (node: PageNode, outer: PageNode) => node === outer || [...ancestors(node)].includes(outer)
+export const isInside = (node: PageNode, outer: PageNode) =>
+  node === outer || ancestors(node).some((above) => above === outer)
 
 const NAMES = new Set(['id', 'class', 'name', ...TEST_ATTRIBUTES])
 

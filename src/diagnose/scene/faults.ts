@@ -3,7 +3,7 @@ import type { Finding } from '../diagnosis.ts'
 import { isBranch, leavesOf } from '../values.ts'
 import { jsonOf } from './calls.ts'
 import { isApiCall, isWrite } from './endpoints.ts'
-import type { Scene } from './scene.ts'
+import { once, type Scene } from './scene.ts'
 import { emptyContainers, loaderOf } from './screen.ts'
 
 interface Fault extends Pick<Finding, 'category' | 'side'> {
@@ -19,17 +19,17 @@ const BLOCKED = /CORS|csp|mixed-?content|blocked|integrity|MIME type|Content.Sec
 /** A bundler's output, which an app needs even when it loads it with `async`. */
 const BUNDLED = /\/chunks?\/|\b(?:main|app|index|bundle|runtime|vendor)\b[^/]*$|[.-](?=[a-z]*\d)\w{4,}\.m?js\b/
 
-const refusals = new WeakMap<Scene, string[]>()
+const refusals = once(({ entries }) =>
+  entries.flatMap(({ event }) =>
+    event?.type === 'browser-log' && event.level === 'error' && BLOCKED.test(event.text) ? event.text : [],
+  ),
+)
 
 /** What the browser said when it refused the request. */
 export function refusalOf(scene: Scene, { url, kind }: NetRequest): string | undefined {
-  const texts =
-    refusals.get(scene) ??
-    scene.entries.flatMap(({ event }) =>
-      event?.type === 'browser-log' && event.level === 'error' && BLOCKED.test(event.text) ? event.text : [],
-    )
-  refusals.set(scene, texts)
-  return texts.findLast((text) => text.includes(url) || (kind === 'eventsource' && text.startsWith('EventSource')))
+  return refusals(scene).findLast(
+    (text) => text.includes(url) || (kind === 'eventsource' && text.startsWith('EventSource')),
+  )
 }
 
 /** A response with a good status whose body is no good. */

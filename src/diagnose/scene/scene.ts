@@ -1,3 +1,4 @@
+import { NOT_CONTENT } from '../../store/dom/structure.ts'
 import { timelineOf, withoutIgnored, type Entry, type IsIgnored } from '../../store/timeline/entries.ts'
 import { pendingAt, type NetRequest } from '../../store/timeline/requests.ts'
 import { eventsOf, type Step } from '../../store/timeline/steps.ts'
@@ -43,7 +44,7 @@ const LATE_MS = 30
 /** Makes a function of a scene compute its answer once. */
 export function once<T>(compute: (scene: Scene) => T): (scene: Scene) => T {
   const answers = new WeakMap<Scene, T>()
-  return (scene) => (answers.has(scene) ? answers : answers.set(scene, compute(scene))).get(scene)!
+  return (scene) => answers.getOrInsertComputed(scene, compute)
 }
 
 /** A trace as it stood at one failure. Every rule reads this. */
@@ -129,16 +130,13 @@ export class Scene {
 
   /** Each call for a new step rebuilds the page, so rules ask for few. */
   pageAt(step: number): Page | undefined {
-    if (!this.#pages.has(step)) this.#pages.set(step, pageAt(this.events, step))
-    return this.#pages.get(step)
+    return this.#pages.getOrInsertComputed(step, () => pageAt(this.events, step))
   }
 
   isPending = (request: NetRequest) => pendingAt(request, this.failedAt)
   url = (url: string) => clip(shortUrl(url, this.origin), 140)
   says = (pattern: RegExp) => pattern.test(this.error.message)
 }
-
-const NOT_CONTENT = /^(?:head|script|style|template)$/
 
 /** The elements of the page at the failure, with those in shadow roots and frames. */
 export const elementsOf = once(({ page }) =>

@@ -12,13 +12,11 @@ export const signatureOf = (entry: Entry) =>
   entry.request ? `${endpointOf(entry.request)} ${outcomeOf(entry.request)}` : withoutNumbers(entryText(entry))
 
 const signatureCache = new WeakMap<OtherTrace['events'], Map<string, Entry>>()
-export function signaturesIn({ events }: OtherTrace): Map<string, Entry> {
-  if (!signatureCache.has(events)) {
+export const signaturesIn = ({ events }: OtherTrace) =>
+  signatureCache.getOrInsertComputed(events, () => {
     const entries = timelineOf(events).entries.filter(({ track }) => track !== 'steps')
-    signatureCache.set(events, new Map(entries.map((entry) => [signatureOf(entry), entry])))
-  }
-  return signatureCache.get(events)!
-}
+    return new Map(entries.map((entry) => [signatureOf(entry), entry]))
+  })
 
 /** A test on this very page may just not need what is broken in it. */
 const elsewhere = (traces: (options: Scene['options']) => OtherTrace[] | undefined) =>

@@ -1,5 +1,6 @@
 import { UserError } from '../../platform/errors.ts'
 import { totals, type RunRecord, type SpecResult } from '../../trace/run.ts'
+import { listOf } from '../../trace/text.ts'
 import { isFiltered } from '../history.ts'
 
 export interface Part {
@@ -9,8 +10,6 @@ export interface Part {
 }
 
 const labelOf = ({ name, run: { shard } }: Part) => (shard ? `shard ${shard.index}/${shard.total}` : name)
-const some = (items: (string | number)[], most = 3) =>
-  items.slice(0, most).join(', ') + (items.length > most ? ` and ${items.length - most} more` : '')
 
 /** One part for each shard or run. Of two, the later counts, as when CI has retried a job. */
 function withoutDoubles(parts: Part[], notes: string[]): Part[] {
@@ -36,20 +35,13 @@ function gapsIn(parts: Part[]): string[] {
     if (state !== 'finished') return shard || parts.length > 1 ? [`${labelOf(part)} did not finish (${state})`] : []
     const ran = new Set(specs.map(({ spec }) => spec))
     const left = isFiltered(part.run) ? [] : (shard?.specs.filter((spec) => !ran.has(spec)) ?? [])
-    return left.length ? [`${labelOf(part)} has no result for ${some(left)}`] : []
+    return left.length ? [`${labelOf(part)} has no result for ${listOf(left, 3)}`] : []
   })
   const { shard } = parts[0]!.run
   if (!shard) return gaps
   const present = new Set(parts.map(({ run }) => run.shard!.index))
   const missing = Array.from({ length: shard.total }, (_, i) => i + 1).filter((index) => !present.has(index))
-  if (missing.length)
-    return [
-      `missing shard ${some(
-        missing.map((index) => `${index}/${shard.total}`),
-        32,
-      )}`,
-      ...gaps,
-    ]
+  if (missing.length) return [`missing shard ${listOf(missing, 32, (index) => `${index}/${shard.total}`)}`, ...gaps]
   const given = parts.flatMap(({ run }) => run.shard!.specs)
   const distinct = new Set(given).size
   const agree = distinct === given.length && parts.every(({ run }) => (run.shard!.suiteSize ?? distinct) === distinct)
@@ -84,7 +76,7 @@ export function mergeParts(given: Part[]): RunRecord {
   const incomplete = gapsIn(parts).join('; ') || undefined
   if (parts.length > 1) renumber(specs.sort((a, b) => (a.spec < b.spec ? -1 : Number(a.spec > b.spec))))
   const doubled = specs.filter(({ spec }, i) => parts.length > 1 && spec === specs[i - 1]?.spec).map(({ spec }) => spec)
-  if (doubled.length) notes.push(`ran more than once: ${some(doubled)}`)
+  if (doubled.length) notes.push(`ran more than once: ${listOf(doubled, 3)}`)
 
   const { shard: _shard, pid: _pid, ...first } = runs[0]!
   const { state } = runs.find((run) => run.state !== 'finished') ?? first

@@ -96,8 +96,7 @@ const isLabelable = (node: PageNode) =>
 export function controlOf(page: Page, label: PageNode): PageNode | undefined {
   const id = label.attributes.get('for')
   if (id !== undefined) return byId(page, label, id)
-  for (const node of walk(label)) if (isLabelable(node)) return node
-  return undefined
+  return walk(label).find(isLabelable)
 }
 
 const labelsIn = perNode((page, root) =>

@@ -2,11 +2,10 @@ import { toHtml } from '../../trace/dom/html.ts'
 import { clip } from '../../trace/dom/label.ts'
 import { isElement, piercing, walk, type Page, type PageNode } from '../../trace/dom/node.ts'
 import { isToggle, valueOf } from './fields.ts'
-import { groupBy } from './structure.ts'
+import { NOT_CONTENT } from './structure.ts'
 import { labelOf, shortText } from './text.ts'
 
 const MAX_VALUE = 60
-const NOT_CONTENT = /^(?:head|script|style|template)$/
 
 export interface Change {
   kind:
@@ -56,8 +55,8 @@ function* attributeChanges({ attributes: before }: PageNode, node: PageNode): Ge
     if (from === to || (name === 'value' && node.name === 'input')) continue
     if (name === 'class') {
       const [old, now] = [new Set(from?.match(/\S+/g)), new Set(to?.match(/\S+/g))]
-      yield* [...now].filter((each) => !old.has(each)).map((each) => `+.${each}`)
-      yield* [...old].filter((each) => !now.has(each)).map((each) => `-.${each}`)
+      yield* [...now.difference(old)].map((each) => `+.${each}`)
+      yield* [...old.difference(now)].map((each) => `-.${each}`)
     } else if (to === undefined) yield `-${name}`
     else yield from === undefined ? `+${name}${to && `=${quote(to)}`}` : `${name} ${fromTo(from, to)}`
   }
@@ -102,8 +101,8 @@ function* childChanges(before: Page, after: Page, old: PageNode, node: PageNode)
   const gone = new Set(oldChildren.filter(({ id }) => !after.nodes.has(id)))
   const fresh = children.filter(({ id }) => !before.nodes.has(id))
   // A framework that renders again replaces elements with identical ones.
-  const twins = groupBy(fresh.length ? gone : [], (each) => toHtml(each))
-  const arrived = groupBy(fresh, (each) =>
+  const twins = Map.groupBy(fresh.length ? gone : [], (each) => toHtml(each))
+  const arrived = Map.groupBy(fresh, (each) =>
     twins.size && gone.delete(twins.get(toHtml(each))?.pop() as PageNode) ? 'replaced' : 'added',
   )
   const moved = children.filter(({ id }) => (before.nodes.get(id)?.parent?.id ?? node.id) !== node.id)
@@ -114,7 +113,7 @@ function* childChanges(before: Page, after: Page, old: PageNode, node: PageNode)
     ['moved', after, moved, 'moved', 'to'],
   ] as const
   for (const [kind, page, nodes = [], verb, where] of kinds) {
-    for (const same of groupBy(nodes, ({ name }) => name).values()) {
+    for (const same of Map.groupBy(nodes, ({ name }) => name).values()) {
       yield {
         kind,
         node: same[0]!,

@@ -1,7 +1,7 @@
 import nthCheck from 'nth-check'
 import { isElement, type Page, type PageNode } from '../../trace/dom/node.ts'
 import { CAN_BE_DISABLED, isDisabled, isToggle, valueOf } from './fields.ts'
-import { elementChildren, groupBy, perNode } from './structure.ts'
+import { elementChildren, perNode } from './structure.ts'
 import { isVisible } from './visibility.ts'
 
 export type Pseudos = Record<string, string | ((node: PageNode, argument?: string | null) => boolean)>
@@ -18,7 +18,7 @@ const placesIn = perNode((_, parent) => {
   all.forEach((node, index) =>
     places.set(node, { previous: all[index - 1], child: [index, all.length - 1 - index], 'of-type': [0, 0] }),
   )
-  for (const same of groupBy(all, ({ name }) => name).values()) {
+  for (const same of Map.groupBy(all, ({ name }) => name).values()) {
     same.forEach((node, index) => (places.get(node)!['of-type'] = [index, same.length - 1 - index]))
   }
   return places
@@ -34,8 +34,7 @@ export function pseudosOf(page: Page): Pseudos {
   for (let node = focused; node; node = node.parent) focusPath.add(node)
   const checks = new Map<string, (index: number) => boolean>()
   const nth = (among: 'child' | 'of-type', end: 0 | 1) => (node: PageNode, formula?: string | null) => {
-    if (!checks.has(formula!)) checks.set(formula!, nthCheck(formula!))
-    return checks.get(formula!)!(placeOf(page, node)[among][end])
+    return checks.getOrInsertComputed(formula!, nthCheck)(placeOf(page, node)[among][end])
   }
   // The selector engine's own aliases win over a function of the same name, but not over another alias.
   return {

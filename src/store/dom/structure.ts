@@ -1,14 +1,13 @@
 import { ancestors, isElement, isRoot, walk, type Page, type PageNode } from '../../trace/dom/node.ts'
 
+/** Elements that hold nothing that a page shows. */
+export const NOT_CONTENT = /^(?:head|script|style|template)$/
+
 /** Remembers `compute` for each node of a page. A replay makes a new `Page` for each step, so nothing goes stale. */
 export function perNode<T>(compute: (page: Page, node: PageNode) => T): (page: Page, node: PageNode) => T {
   const caches = new WeakMap<Page, Map<PageNode, T>>()
-  return (page, node) => {
-    let cache = caches.get(page)
-    if (!cache) caches.set(page, (cache = new Map()))
-    if (!cache.has(node)) cache.set(node, compute(page, node))
-    return cache.get(node)!
-  }
+  return (page, node) =>
+    caches.getOrInsertComputed(page, () => new Map()).getOrInsertComputed(node, () => compute(page, node))
 }
 
 /** Finds the nearest of a node and its ancestors that passes `test`, testing each node of a page once. */
@@ -27,6 +26,7 @@ export function nearest(
   }
 }
 
+/** As `Map.groupBy`, without the nodes that have no key, which are most. */
 export function groupBy<K>(nodes: Iterable<PageNode>, keyOf: (node: PageNode) => K | undefined): Map<K, PageNode[]> {
   const groups = new Map<K, PageNode[]>()
   for (const node of nodes) {

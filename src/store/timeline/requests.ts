@@ -42,12 +42,10 @@ const CLOCK_SLACK_MS = 20
 
 /** Gives each hit to the oldest request that was waiting for its answer, or else to the last one before it. */
 function pairRouteHits(requests: NetRequest[], hits: TraceEvent<'route-hit'>[]) {
-  const keyOf = ({ method, url }: { method: string; url: string }) => `${method.toUpperCase()} ${url.split('#')[0]}`
-  const queues = new Map<string, { requests: NetRequest[]; next: number }>(
-    hits.map((hit) => [keyOf(hit), { requests: [], next: 0 }]),
-  )
   if (!hits.length) return
-  for (const request of requests) queues.get(keyOf(request))?.requests.push(request)
+  const keyOf = ({ method, url }: { method: string; url: string }) => `${method.toUpperCase()} ${url.split('#')[0]}`
+  const sent = Map.groupBy(requests, keyOf)
+  const queues = new Map(hits.map(keyOf).map((key) => [key, { requests: sent.get(key) ?? [], next: 0 }]))
   for (const hit of hits) {
     const queue = queues.get(keyOf(hit))!
     const begun = (index: number) => (queue.requests[index]?.t ?? Infinity) <= hit.t + CLOCK_SLACK_MS

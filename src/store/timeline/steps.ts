@@ -1,3 +1,4 @@
+import { firstWhere } from '../../trace/binary-search.ts'
 import type { Json, TraceEvent } from '../../trace/events.ts'
 import { clip, joinWords } from './text.ts'
 
@@ -42,12 +43,5 @@ export function stepsOf(events: readonly TraceEvent[]): Step[] {
 }
 
 /** The step that had begun last by that time. Undefined before the first. */
-export function stepAt(steps: readonly Step[], t: number): Step | undefined {
-  let [low, high] = [0, steps.length]
-  while (low < high) {
-    const middle = (low + high) >> 1
-    if (steps[middle]!.t <= t) low = middle + 1
-    else high = middle
-  }
-  return steps[low - 1]
-}
+export const stepAt = (steps: readonly Step[], t: number): Step | undefined =>
+  steps[firstWhere(steps.length, (index) => steps[index]!.t > t) - 1]

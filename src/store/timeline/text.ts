@@ -1,4 +1,4 @@
-export { formatDuration, plural, shortUrl } from '../../trace/text.ts'
+export { formatDuration, listOf, plural, shortUrl, withoutOrigin } from '../../trace/text.ts'
 
 /** One line of at most `max` characters. */
 export function clip(text: string, max = 200): string {

@@ -3,7 +3,8 @@ import { nearest } from '../../store/dom/structure.ts'
 import { perTrace } from '../../store/recent-traces.ts'
 import { ancestors, type Page, type PageNode } from '../../trace/dom/node.ts'
 import { pageAt } from '../../trace/dom/replay.ts'
-import { checkStep, plural, type Moment, type View } from './moment.ts'
+import { plural } from '../../trace/text.ts'
+import { checkStep, type Moment, type View } from './moment.ts'
 
 const DEFAULT_LIMIT = 30
 

@@ -3,9 +3,10 @@ import { hostsOf, rootOf } from '../../store/dom/structure.ts'
 import { breadcrumb } from '../../store/dom/text.ts'
 import type { Page } from '../../trace/dom/node.ts'
 import { PageReplay } from '../../trace/dom/replay.ts'
+import { plural } from '../../trace/text.ts'
 import { contentOf, visibilityNote, type Content } from './content.ts'
 import { elementJson, elementLines } from './element.ts'
-import { plural, type Moment, type View } from './moment.ts'
+import { type Moment, type View } from './moment.ts'
 
 const DEFAULT_LIMIT = 10
 /** How many nodes a search through the other steps may look at. */

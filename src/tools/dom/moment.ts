@@ -4,6 +4,7 @@ import { clip } from '../../trace/dom/label.ts'
 import type { Page } from '../../trace/dom/node.ts'
 import { pageAt } from '../../trace/dom/replay.ts'
 import type { TraceEvent } from '../../trace/events.ts'
+import { plural } from '../../trace/text.ts'
 
 /** The step of a trace that a call asks about. */
 export interface Moment {
@@ -27,8 +28,6 @@ export interface View {
   /** Flags for the calls that go deeper. */
   more?: (string | false)[]
 }
-
-export const plural = (count: number, one: string, many = `${one}s`) => `${count} ${count === 1 ? one : many}`
 
 export const addressOf = ({ url, title }: Page) => `url    ${clip(url, 300)}${title && `\ntitle  ${clip(title, 200)}`}`
 

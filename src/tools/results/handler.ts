@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { UserError } from '../../platform/errors.ts'
-import { resolveRun, resolveTarget } from '../../store/target.ts'
+import { namesTest, resolveRun, resolveTarget } from '../../store/target.ts'
 import { joinWords } from '../../store/timeline/text.ts'
 import type { RunRecord } from '../../trace/run.ts'
 import type { Context, Handler } from '../tool.ts'
@@ -51,12 +51,11 @@ const handler: Handler<typeof params> = async (args, context) => {
   const one = () => resolveTarget(store, { target, attempt })
   if (view === 'history') return testHistory(store, one())
   if (view === 'compare') return (await import('./compare.ts')).compare(store, one(), args.against)
-  const namesTest = !/^(?:r\d+)?$/i.test(target) || attempt !== undefined
   const used = resolveRun(store, target)
   const run = (used.kind === 'live' && !target && (view || args.spec) && store.lastRun('test')) || used
   if (run.kind === 'live') return (await import('./detail.ts')).liveReport(store, run)
   if (view === 'tests') return (await import('./tests.ts')).testList(store, narrowed(run, args.spec), args)
-  if (namesTest) return (await import('./detail.ts')).detail(store, one())
+  if (namesTest(target) || attempt !== undefined) return (await import('./detail.ts')).detail(store, one())
   return runReport(narrowed(run, args.spec), context, {
     ...args,
     call: joinWords(`results ${run.runId}`, flagsOf(args)),

@@ -6,7 +6,7 @@ import { clip, formatDuration, joinWords, plural } from '../../store/timeline/te
 import { fullTitle, testKey, totals, type RunRecord } from '../../trace/run.ts'
 import type { Reply } from '../reply.ts'
 import { contains, type Filters } from './filters.ts'
-import type { Paging } from './pages.ts'
+import { pageByCount, type Paging } from './pages.ts'
 
 const TOP = 15
 const RUNS_PER_PAGE = 20
@@ -40,7 +40,7 @@ export function ranking(store: Store, by: 'flaky' | 'slow', { title, spec, page 
   const tests = known
     .filter((test) => weight(test) > 0 && contains(test.spec, spec) && contains(fullTitle(test), title))
     .sort((a, b) => weight(b) - weight(a))
-  const { shown, next } = slice(tests, page, TOP)
+  const { shown, next } = pageByCount(tests, page, TOP)
   const rows = shown.map((test) => `${clip(fullTitle(test), 120)}   ${test.spec}\n  ${recordText(test)}`)
   const none = known.length
     ? `None of the ${plural(known.length, 'test')} on record ${by === 'flaky' ? 'has flaked' : 'matches'}.`
@@ -52,16 +52,6 @@ export function ranking(store: Store, by: 'flaky' | 'slow', { title, spec, page 
       next && `more   results --view ${by} ${next}`,
     ],
     json: { tests },
-  }
-}
-
-function slice<T>(items: T[], page: number, size: number) {
-  const pages = Math.max(1, Math.ceil(items.length / size))
-  if (!Number.isInteger(page) || page < 1 || page > pages)
-    throw new UserError(`--page takes a number from 1 to ${pages} here.`)
-  return {
-    shown: items.slice((page - 1) * size, page * size),
-    next: page < pages && `--page ${page + 1} (of ${pages})`,
   }
 }
 
@@ -83,7 +73,7 @@ function runRow(run: RunRecord): string {
 
 export function runList(store: Store, { page = 1 }: Paging): Reply {
   const ids = store.runIds()
-  const { shown, next } = slice(ids, page, RUNS_PER_PAGE)
+  const { shown, next } = pageByCount(ids, page, RUNS_PER_PAGE)
   const runs = shown.flatMap((id) => store.findRun(id) ?? [])
   return {
     parts: [

@@ -23,6 +23,19 @@ export function pageOf(blocks: string[], { page = 1, maxTokens = DEFAULT_MAX_TOK
     pages.at(-1)!.push(block)
     used += cost
   }
+  return pick(pages, page)
+}
+
+/** As `pageOf`, with the same number of items on each page. */
+export function pageByCount<T>(items: T[], page: number, size: number) {
+  const count = Math.max(1, Math.ceil(items.length / size))
+  return pick(
+    Array.from({ length: count }, (_, index) => items.slice(index * size, (index + 1) * size)),
+    page,
+  )
+}
+
+function pick<T>(pages: T[][], page: number) {
   const shown = pages[page - 1]
   if (!shown) throw new UserError(`--page takes a number from 1 to ${pages.length} here.`)
   const left = pages.slice(page).flat().length

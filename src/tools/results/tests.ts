@@ -1,4 +1,4 @@
-import { changesIn } from '../../diagnose/across/history.ts'
+import { changeByTest } from '../../diagnose/across/history.ts'
 import { diagnoseRun } from '../../diagnose/run.ts'
 import type { Store } from '../../store/store.ts'
 import { clip, formatDuration, joinWords, plural } from '../../store/timeline/text.ts'
@@ -21,11 +21,7 @@ export function testList(store: Store, run: RunRecord, args: Filters & Paging): 
     .filter(({ spec, tests, failure }) => tests.length || (failure && keepsSpec(spec)))
   const failures = diagnoseRun(store, run, isWanted)
   const causes = new Map(failures.map((failure) => [failure.id, `\n  ${briefCause(failure)}`]))
-  const { newlyFailing, fixed } = changesIn(store, run)
-  const marks = new Map([
-    ...newlyFailing.map((test) => [test, '(new)'] as const),
-    ...fixed.map((test) => [test, '(fixed)'] as const),
-  ])
+  const changes = changeByTest(store, run)
 
   const rows = kept.flatMap(({ spec, tests, failure }) => [
     ...tests.map((test) => {
@@ -34,7 +30,7 @@ export function testList(store: Store, run: RunRecord, args: Filters & Paging): 
         test.failure ?? test.id,
         test.flaky ? 'flaky' : test.state,
         clip(fullTitle(test), 160),
-        marks.get(test),
+        changes.has(test) && `(${changes.get(test)})`,
         took,
       )
       return `${row}   ${spec.split('/').at(-1)}${test.line ? `:${test.line}` : ''}${causes.get(test.failure!) ?? ''}`

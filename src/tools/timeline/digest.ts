@@ -1,5 +1,5 @@
+import { codeFrame } from '../../platform/code-frame.ts'
 import { UserError } from '../../platform/errors.ts'
-import { codeFrame } from '../../platform/source-maps.ts'
 import { groupLine, groupProblems, type Group } from '../../store/timeline/digest.ts'
 import { plural } from '../../store/timeline/text.ts'
 import type { Store } from '../../store/store.ts'

@@ -1,7 +1,7 @@
 import { UserError } from '../../platform/errors.ts'
 import { perTrace } from '../../store/recent-traces.ts'
 import type { Store } from '../../store/store.ts'
-import { isCutShort, resolveTarget, traceOf, type Target } from '../../store/target.ts'
+import { isCutShort, presentOf, resolveTarget, traceOf, type Target } from '../../store/target.ts'
 import { timelineOf } from '../../store/timeline/entries.ts'
 import { formatDuration } from '../../store/timeline/text.ts'
 import { fullTitle } from '../../trace/run.ts'
@@ -56,7 +56,7 @@ const handler: Handler<typeof params> = async (given, context) => {
     title: test && fullTitle(test),
     timeline: storedTimeline(events),
     isLive,
-    now: isLive && run.state === 'running' ? Date.now() : events.reduce((last, { t }) => Math.max(last, t), 0),
+    now: presentOf(run, events),
   }
   if (args.follow) return (await import('./follow.ts')).follow(args, run, reading, context)
   if (args.request) return requestReply(args, reading)

@@ -1,3 +1,5 @@
+import { firstWhere } from '../binary-search.ts'
+
 const ESCAPE =
   /%(?:[0-7][\da-f]|[cd][\da-f]%[89ab][\da-f]|e[\da-f](?:%[89ab][\da-f]){2}|f[0-4](?:%[89ab][\da-f]){3})|\\+(?:u[\da-f]{4}|x[\da-f]{2}|[nrtbf])?|&(?:amp|lt|gt|quot|apos|nbsp|#\d{1,7}|#x[\da-f]{1,6});|\+/gi
 const NAMED: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"', apos: "'", nbsp: '\u00a0' }
@@ -54,17 +56,6 @@ export function unescaped(original: string, layers = MAX_LAYERS): Unescaped {
   if (layers === 1) return { text, origin }
   const inner = unescaped(text, layers - 1)
   return { text: inner.text, origin: (index) => origin(inner.origin(index)) }
-}
-
-/** Binary search: the first index below `length` that passes, when all later ones do too. */
-export function firstWhere(length: number, passes: (index: number) => boolean): number {
-  let low = 0
-  for (let high = length; low < high;) {
-    const middle = (low + high) >>> 1
-    if (passes(middle)) high = middle
-    else low = middle + 1
-  }
-  return low
 }
 
 /** What any base64 or base64url text that holds `value` contains, at each of the three alignments. */

@@ -1,4 +1,5 @@
-import { base64Forms, firstWhere, unescaped } from './encodings.ts'
+import { firstWhere } from '../binary-search.ts'
+import { base64Forms, unescaped } from './encodings.ts'
 import { isPlain } from './shapes.ts'
 import type { Span } from './spans.ts'
 

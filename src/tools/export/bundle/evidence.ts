@@ -1,5 +1,5 @@
 import { UserError } from '../../../platform/errors.ts'
-import { resolveTarget, traceOf, type Target } from '../../../store/target.ts'
+import { presentOf, resolveTarget, traceOf, type Target } from '../../../store/target.ts'
 import { timelineOf, type Entry, type Timeline } from '../../../store/timeline/entries.ts'
 import { pageAt } from '../../../trace/dom/replay.ts'
 import type { TestError } from '../../../trace/events.ts'
@@ -40,7 +40,7 @@ export async function gather(args: ArgsOf<typeof params>, { store, host, env }: 
   const timeline = timelineOf(events)
 
   const isLive = run.kind === 'live'
-  const now = isLive && run.state === 'running' ? Date.now() : events.reduce((last, { t }) => Math.max(last, t), 0)
+  const now = presentOf(run, events)
   const given = WINDOW.flatMap((name) => (args[name] === undefined ? [] : [[name, args[name]] as const]))
   const filters = filtersOf(Object.fromEntries(given), timeline, { now, isLive })
   const entries = timeline.entries.filter((entry) => filters.every((isInside) => isInside(entry)))

@@ -1,6 +1,6 @@
 import { basename } from 'node:path'
 import type { Store } from '../../../store/store.ts'
-import { resolveTarget } from '../../../store/target.ts'
+import { namesTest, resolveTarget } from '../../../store/target.ts'
 import { plural } from '../../../trace/text.ts'
 import { totals, type RunRecord, type SpecResult, type TestResult } from '../../../trace/run.ts'
 import type { Case, Report } from '../../../viewer/data.ts'
@@ -43,7 +43,7 @@ function entriesOf(run: RunRecord): Entry[] {
 
 /** The id of the case that a target names, unless it names a whole run. */
 export function namedCase(store: Store, target = ''): string | undefined {
-  if (/^(?:r\d+)?$/i.test(target.trim())) return undefined
+  if (!namesTest(target)) return undefined
   const { spec, test } = resolveTarget(store, { target })
   return test?.id ?? spec?.failure
 }

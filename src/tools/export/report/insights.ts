@@ -1,4 +1,4 @@
-import { changesIn } from '../../../diagnose/across/history.ts'
+import { changeByTest } from '../../../diagnose/across/history.ts'
 import { diagnoseStored, type Failure } from '../../../diagnose/stored.ts'
 import { passingAttempt } from '../../../store/history.ts'
 import { runNumber } from '../../../store/layout.ts'
@@ -27,11 +27,7 @@ export class Insights {
     private readonly store: Store,
     run: RunRecord,
   ) {
-    const { newlyFailing, fixed } = changesIn(store, run)
-    this.#changes = new Map([
-      ...newlyFailing.map((test) => [test, 'new'] as const),
-      ...fixed.map((test) => [test, 'fixed'] as const),
-    ])
+    this.#changes = changeByTest(store, run)
   }
 
   of(target: Failure): Pick<Case, 'causes' | 'change' | 'history'> & { lastPass?: Failure } {
