@@ -12,6 +12,7 @@ import { countTokens } from 'gpt-tokenizer/encoding/o200k_base'
 import { npm } from '../scripts/setup/commands.mjs'
 import { createProject, repo } from '../test/support/project.js'
 import { serve } from '../test/support/server.js'
+import { printTable, quantile } from './support.mjs'
 
 const PEERS = { '@playwright/mcp': '0.0.88', 'agent-browser': '0.27.0' }
 const WARM_UP = 3
@@ -33,18 +34,6 @@ const scratch = mkdtempSync(join(tmpdir(), 'cyscope-bench-'))
 const peers = join(repo, '.cache', 'live-peers')
 const endings = []
 const isRoot = process.getuid?.() === 0
-const quantile = (values, share) => values.toSorted((a, b) => a - b)[Math.floor((values.length - 1) * share)]
-const table = (rows) =>
-  console.log(
-    `\n${rows
-      .toSpliced(
-        1,
-        0,
-        rows[0].map(() => '---'),
-      )
-      .map((row) => `| ${row.join(' | ')} |`)
-      .join('\n')}`,
-  )
 
 function installPeers() {
   mkdirSync(peers, { recursive: true })
@@ -164,7 +153,7 @@ async function compare() {
     }
   }
   const ms = (times, share) => `${Math.round(quantile(times, share))} ms`
-  table([
+  printTable([
     ['Tool', 'Median', '10th to 90th percentile', 'Call tokens', 'Reply tokens'],
     ...contenders.map(({ name, times, calls, reply }) => [
       name,
@@ -211,7 +200,7 @@ async function flood(seconds) {
     .map((line) => JSON.parse(line))
   const kept = events.filter(({ type }) => type === 'console').length
   const dropped = events.reduce((sum, event) => sum + (event.type === 'dropped' ? event.count : 0), 0)
-  table([
+  printTable([
     ['Lines logged', 'Seconds', 'Kept', 'Counted as dropped', 'Daemon at most', 'Reply, median', 'Reply, slowest'],
     [
       seconds * 10_000,

@@ -6,7 +6,8 @@ import { extname, join } from 'node:path'
 import { installFixture } from '../scripts/setup/packages.mjs'
 import { repo } from '../test/support/project.js'
 
-export const median = (values) => values.toSorted((a, b) => a - b)[(values.length - 1) >> 1]
+export const quantile = (values, share) => values.toSorted((a, b) => a - b)[Math.floor((values.length - 1) * share)]
+export const median = (values) => quantile(values, 0.5)
 
 export function printTable([head, ...rows]) {
   console.log(`\n${[head, head.map(() => '---'), ...rows].map((row) => `| ${row.join(' | ')} |`).join('\n')}`)

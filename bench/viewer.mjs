@@ -11,16 +11,22 @@ import { launchBrowser } from '../test/support/browser.js'
 import { difference, realAndDrawn } from '../test/support/pixels.js'
 import { createProject, repo } from '../test/support/project.js'
 import { serve } from '../test/support/server.js'
+import { printTable, quantile, timed } from './support.mjs'
 
 const { values: flags } = parseArgs({
   options: { tests: { type: 'string', default: '1000' }, pages: { type: 'string', default: '100' } },
 })
 const ROUNDS = 5
+/** The pages are compared in this many sessions at once. */
+const LANES = 2
 const TYPES = { html: 'text/html', css: 'text/css', js: 'text/javascript', svg: 'image/svg+xml', png: 'image/png' }
 const ACTIONS = `fill .action-email a@b.c; check '.action-checkboxes [value=checkbox1]'; select .action-select apples;
   click .action-btn; click #action-canvas; dblclick .action-div; scroll '#scroll-vertical button'`
-const quantile = (values, share) => values.toSorted((a, b) => a - b)[Math.floor((values.length - 1) * share)]
-const spread = (values, show) => `${show(quantile(values, 0.5))} | ${show(quantile(values, 1))}`
+/** Until then the page still moves, and no two pictures of it are the same. */
+const AT_REST = `wait 'Promise.allSettled([document.fonts.ready, ...document.getAnimations().map((each) => each.finished)])'`
+const percent = (share) => `${(100 * share).toFixed(2)}%`
+const ms = (value) => `${Math.round(value)} ms`
+const row = (label, values, show) => [label, show(quantile(values, 0.5)), show(quantile(values, 1))]
 
 function kitchenSink() {
   const cwd = join(repo, '.cache', 'kitchensink')
@@ -39,25 +45,37 @@ function kitchenSink() {
   return Object.fromEntries(files.map((file) => [`/${file.replaceAll('\\', '/')}`, answer(file)]))
 }
 
-async function fidelity(project, url, pages) {
-  const cases = pages.flatMap((path) => [`open ${url}${path}`, 'scroll 700'])
+async function fidelity(url, pages) {
+  const visits = [
+    [`open ${url}/commands/actions.html`, ...ACTIONS.split(/;\s*/)],
+    ...pages.map((path) => [`open ${url}${path}`, 'scroll 700']),
+  ].values()
   const [drawnShares, blankShares] = [[], []]
-  for (const steps of [...cases, `open ${url}/commands/actions.html`, ...ACTIONS.split(/;\s*/)]) {
-    const { real, drawn } = await realAndDrawn(project, `${steps}; wait 'new Promise((go) => setTimeout(go, 400, 1))'`)
-    drawnShares.push(difference(real, drawn))
-    blankShares.push(difference(real, { ...real, data: Buffer.alloc(real.data.length, 255) }))
-    console.error(`${(100 * drawnShares.at(-1)).toFixed(2)}% ${steps.slice(0, 70)}`)
+  async function lane() {
+    const project = createProject()
+    try {
+      for (const visit of visits) {
+        for (const step of visit) {
+          const { real, drawn } = await realAndDrawn(project, `${step}; ${AT_REST}`)
+          drawnShares.push(difference(real, drawn))
+          blankShares.push(difference(real, { ...real, data: Buffer.alloc(real.data.length, 255) }))
+          console.error(`${percent(drawnShares.at(-1))} ${step.slice(0, 70)}`)
+        }
+      }
+    } finally {
+      await project.dispose()
+    }
   }
-  const percent = (share) => `${(100 * share).toFixed(2)}%`
+  await Promise.all(Array.from({ length: LANES }, lane))
+  const views = `${drawnShares.length} views of ${pages.length} pages`
   return [
-    `| Pixels that differ from a screenshot, in ${drawnShares.length} views of ${pages.length} pages | ${spread(drawnShares, percent)} |`,
-    `| The same for a white image, as a control | ${spread(blankShares, percent)} |`,
+    row(`Pixels that differ from a screenshot, in ${views}`, drawnShares, percent),
+    row('The same for a white image, as a control', blankShares, percent),
   ]
 }
 
 /** Turns a recorded session into a run whose every test has that trace, with one in twenty failed. */
 async function multiply(project, url, count) {
-  await project.cli('do', 'close')
   const { runId } = await project.json('do', `open ${url}/commands/actions.html; ${ACTIONS}; open ${url}/todo.html`)
   await project.cli('stop')
   const dir = join(project.dir, '.cyscope', 'runs', runId)
@@ -82,7 +100,7 @@ async function multiply(project, url, count) {
 }
 
 /** In the page: milliseconds from an action to the first frame drawn after `selector` matches. */
-async function timed([key, selector]) {
+async function untilDrawn([key, selector]) {
   const start = key ? performance.now() : 0
   if (key?.startsWith('#')) location.hash = key
   else if (key) dispatchEvent(new KeyboardEvent('keydown', { key }))
@@ -92,43 +110,59 @@ async function timed([key, selector]) {
   return performance.now() - start
 }
 
+/** In the page: the address follows a change of step last of all. */
+async function untilAddressed(step) {
+  while (!location.hash.endsWith(`step=${step}`)) await new Promise((resolve) => setTimeout(resolve, 25))
+}
+
+/** Loads the report, opens its last test, and steps to the end and back. */
+async function visitReport(browser, file, count) {
+  const page = await browser.newPage({ viewport: { width: 1440, height: 900 } })
+  const session = await page.context().newCDPSession(page)
+  await session.send('Performance.enable', { timeDomain: 'threadTicks' })
+  const cpuMs = async () =>
+    1000 * (await session.send('Performance.getMetrics')).metrics.find(({ name }) => name === 'TaskDuration').value
+  async function measure(key, selector, step) {
+    const before = await cpuMs()
+    const wall = await page.evaluate(untilDrawn, [key, selector])
+    await page.evaluate(untilAddressed, step)
+    return { wall, cpu: (await cpuMs()) - before }
+  }
+
+  await page.addInitScript(`if (window === top) window.first = (${untilDrawn})([undefined, '.card'])`)
+  await page.goto(pathToFileURL(file).href)
+  const first = { wall: await page.evaluate('first'), cpu: await cpuMs() }
+  const opening = await measure(`#test=t${count}&step=1`, '.viewport iframe', 1)
+  const last = await page.locator('.steps [role=option]').count()
+  const forth = Array.from({ length: last - 1 }, (_, index) => ['ArrowRight', index + 2])
+  const steps = []
+  for (const [key, n] of [...forth, ...forth.map(([, n]) => ['ArrowLeft', last + 1 - n])]) {
+    steps.push(await measure(key, `.steps [aria-selected=true][aria-posinset="${n}"]`, n))
+  }
+  await page.close()
+  return { first, opening, steps }
+}
+
 async function speed(project, url, count) {
   const traceBytes = await multiply(project, url, count)
-  const start = performance.now()
-  const { file, bytes } = await project.json('export', 'report')
-  const seconds = ((performance.now() - start) / 1000).toFixed(1)
-  const browser = await launchBrowser()
-  const [first, opening, steps, work] = [[], [], [], []]
-  try {
-    for (let round = 0; round < ROUNDS; round++) {
-      const page = await browser.newPage({ viewport: { width: 1440, height: 900 } })
-      await page.addInitScript(`if (window === top) window.first = (${timed})([undefined, '.card'])`)
-      await page.goto(pathToFileURL(file).href)
-      first.push(await page.evaluate('first'))
-      opening.push(await page.evaluate(timed, [`#test=t${count}&step=1`, '.viewport iframe']))
-      const last = await page.locator('.steps [role=option]').count()
-      const forth = Array.from({ length: last - 1 }, (_, index) => ['ArrowRight', index + 2])
-      const session = await page.context().newCDPSession(page)
-      await session.send('Performance.enable', { timeDomain: 'threadTicks' })
-      const cpuMs = async () =>
-        1000 * (await session.send('Performance.getMetrics')).metrics.find(({ name }) => name === 'TaskDuration').value
-      for (const [key, n] of [...forth, ...forth.map(([, n]) => ['ArrowLeft', last + 1 - n])]) {
-        await page.waitForTimeout(200)
-        const before = await cpuMs()
-        steps.push(await page.evaluate(timed, [key, `.steps [aria-selected=true][aria-posinset="${n}"]`]))
-        work.push((await cpuMs()) - before)
-      }
-      await page.close()
-    }
-  } finally {
-    await browser.close()
-  }
-  const ms = (value) => `${Math.round(value)} ms`
+  const written = await timed(() => project.json('export', 'report'))
+  const { file, bytes } = written.value
+  const rounds = []
+  await using browser = await launchBrowser()
+  while (rounds.length < ROUNDS) rounds.push(await visitReport(browser, file, count))
+
+  const valuesOf = (part, clock) => rounds.flatMap((round) => round[part]).map((each) => each[clock])
+  const stepRow = (label, clock) =>
+    row(`${label} (95th percentile: ${ms(quantile(valuesOf('steps', clock), 0.95))})`, valuesOf('steps', clock), ms)
+  const size = `${Math.round(traceBytes / 1e3)} kB a trace, ${Math.round(bytes / 1e6)} MB file`
+  const seconds = (written.ms / 1000).toFixed(1)
   return [
-    `| First screen of ${count} tests (${Math.round(traceBytes / 1e3)} kB a trace, ${Math.round(bytes / 1e6)} MB file, written in ${seconds} s) | ${spread(first, ms)} |`,
-    `| Open a test | ${spread(opening, ms)} |`,
-    `| Change step (95th percentile: ${ms(quantile(steps, 0.95))}) | ${spread(steps, ms)} |`,
-    `| Change step, CPU time of the page's thread | ${spread(work, ms)} |`,
+    row(`First screen of ${count} tests (${size}, written in ${seconds} s)`, valuesOf('first', 'wall'), ms),
+    row("Load the whole file, CPU time of the page's thread", valuesOf('first', 'cpu'), ms),
+    row('Open a test', valuesOf('opening', 'wall'), ms),
+    row('Open a test, CPU time', valuesOf('opening', 'cpu'), ms),
+    stepRow('Change step', 'wall'),
+    stepRow('Change step, CPU time', 'cpu'),
   ]
 }
 
@@ -137,9 +171,11 @@ const server = await serve(routes)
 const project = createProject()
 try {
   const pages = Object.keys(routes).filter((path) => path.endsWith('.html'))
-  const rows = await fidelity(project, server.url, pages.slice(0, Number(flags.pages)))
-  rows.push(...(await speed(project, server.url, Number(flags.tests))))
-  console.log(['| Measure | Median | Worst |', '| --- | --- | --- |', ...rows].join('\n'))
+  printTable([
+    ['Measure', 'Median', 'Worst'],
+    ...(await fidelity(server.url, pages.slice(0, Number(flags.pages)))),
+    ...(await speed(project, server.url, Number(flags.tests))),
+  ])
   console.log(`\n${cpus().length} × ${cpus()[0].model}, Node ${process.versions.node}, load ${loadavg()[0].toFixed(1)}`)
 } finally {
   await project.dispose()

@@ -10,9 +10,8 @@ const readPng = (file) => PNG.sync.read(readFileSync(file))
 export function difference(a, b) {
   if (a.width !== b.width || a.height !== b.height) return 1
   let count = 0
-  for (let at = 0; at < a.data.length; at += 4) {
-    if ([at, at + 1, at + 2].some((index) => Math.abs(a.data[index] - b.data[index]) > TOLERANCE)) count++
-  }
+  const differs = (index) => Math.abs(a.data[index] - b.data[index]) > TOLERANCE
+  for (let at = 0; at < a.data.length; at += 4) if (differs(at) || differs(at + 1) || differs(at + 2)) count++
   return count / (a.width * a.height)
 }
 
