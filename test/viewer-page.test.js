@@ -107,6 +107,30 @@ test('a page is as wide as its scrollbar left it', async () => {
   expect(await inFrame(await view(recording.events), widthOf)).toBe(1280 - 16 - 20)
 })
 
+test('going back to an earlier document shows it as it was at that step', async () => {
+  const write = (text) => `eval document.querySelector('p').textContent = '${text}'`
+  const visit = (text) => `open ${server.url}/tall; ${write(text)}`
+  await project.cli('do', `close; ${visit('a')}; ${write('b')}; ${['c', 'd', 'e', 'f'].map(visit).join(';')}`)
+  const page = await browser.newPage()
+  await page.goto(pathToFileURL((await project.json('export', 'report')).file).href)
+  const shown = () => page.frameLocator('iframe:visible').locator('p').first().textContent()
+  for (const [step, text] of [
+    [3, 'b'],
+    [5, 'c'],
+    [2, 'a'],
+    [7, 'd'],
+    [9, 'e'],
+    [11, 'f'],
+    [5, 'c'],
+    [3, 'b'],
+  ]) {
+    await page.evaluate((hash) => (location.hash = hash), `step=${step}`)
+    await expect.poll(shown, { timeout: 20_000 }).toBe(text)
+  }
+  expect(await page.locator('iframe').count()).toBe(4)
+  await page.close()
+})
+
 test('from a file, the viewer has the images that a drawn step has', async () => {
   await project.cli('do', `close; open ${server.url}/files`)
   const page = await browser.newPage()

@@ -14,7 +14,9 @@ async function draw({ captures, resources, step }: Pages & { step: number }): Pr
   const assets = await Assets.of(resources)
   // A background image tells nobody that it has loaded.
   await Promise.allSettled(assets.urls.map(decode))
-  const stage = new Stage(document.getElementById('root')!)
+  const root = document.getElementById('root')!
+  root.replaceChildren()
+  const stage = new Stage(root)
   const page = pageAt(captures, step)!
   stage.show(page, assets)
   await stage.loaded()

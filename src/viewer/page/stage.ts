@@ -7,9 +7,27 @@ import { Painter } from './painter.ts'
 export type Box = [x: number, y: number, width: number, height: number]
 
 const LULL_MS = 50
+/** Drawing a document anew costs several times what a change to it does, so those seen last stay, out of sight. */
+const KEPT_DOCUMENTS = 4
+
+function bringForward(frame: HTMLIFrameElement, page: Page): void {
+  const { width, height } = viewportOf(page)
+  // A frame's page prefers the colour scheme of its element.
+  const scheme = page.document.dark ? 'dark' : 'light'
+  frame.style.cssText = `display:block;border:0;background:Canvas;color-scheme:${scheme};width:${width}px;height:${height}px`
+  frame.ariaHidden = null
+}
+
+/** With `display: none` it would lose its layout. */
+function putAside(frame: HTMLIFrameElement): void {
+  Object.assign(frame.style, { position: 'absolute', visibility: 'hidden' })
+  frame.ariaHidden = 'true'
+}
 
 /** Shows stored pages in a frame that can run no script, submit no form and open no window. */
 export class Stage {
+  /** By document, the one seen last at the end. */
+  readonly #painters = new Map<string, Painter>()
   #painter?: Painter
   #loads = 0
   #shown?: { page: Page; assets: Assets }
@@ -23,16 +41,18 @@ export class Stage {
   show(page: Page, assets: Assets): void {
     const scene = { page, assets, onDocument: (doc: Document) => this.#watch(doc) }
     const focused = document.activeElement as HTMLElement | null
-    const isNew = this.#shown?.page.documentKey !== page.documentKey || this.#shown.assets !== assets
-    const frame = isNew ? this.#newFrame() : this.#painter!.frame
-    const { width, height } = viewportOf(page)
-    // A frame's page prefers the colour scheme of its element.
-    const scheme = page.document.dark ? 'dark' : 'light'
-    frame.style.cssText = `display:block;border:0;background:Canvas;color-scheme:${scheme};width:${width}px;height:${height}px`
-    if (isNew) this.#painter = new Painter(frame, page.document, scene)
-    if (isNew || page !== this.#shown?.page) this.#painter!.paint(page.document, scene)
+    if (this.#shown?.assets !== assets) this.#keepOnly(0)
+    const kept = this.#painters.get(page.documentKey)
+    const frame = kept?.frame ?? this.#newFrame()
+    if (this.#painter && this.#painter !== kept) putAside(this.#painter.frame)
+    bringForward(frame, page)
+    const painter = (this.#painter = kept ?? new Painter(frame, page.document, scene))
+    if (!kept || page !== this.#shown?.page) painter.paint(page.document, scene)
     this.#shown = scene
-    this.#painter!.settle()
+    this.#painters.delete(page.documentKey)
+    this.#painters.set(page.documentKey, painter)
+    this.#keepOnly(KEPT_DOCUMENTS)
+    painter.settle()
     // Opening a dialog takes the focus.
     if (document.activeElement !== frame || focused === frame) return
     frame.blur()
@@ -75,8 +95,16 @@ export class Stage {
     const frame = Object.assign(document.createElement('iframe'), { title: 'The stored page', tabIndex: -1 })
     // The same origin lets the viewer build the page. Without `allow-scripts`, the page cannot use it.
     frame.sandbox.add('allow-same-origin')
-    this.parent.replaceChildren(frame)
+    this.parent.prepend(frame)
     return frame
+  }
+
+  #keepOnly(count: number): void {
+    for (const [key, { frame }] of this.#painters) {
+      if (this.#painters.size <= count) return
+      this.#painters.delete(key)
+      frame.remove()
+    }
   }
 
   #watch(doc: Document): void {
