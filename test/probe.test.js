@@ -142,6 +142,21 @@ test('searches the loaded scripts, and measures the heap and the CPU', async () 
   rmSync(file)
 })
 
+test('a probe adds no step to the session, and its own steps know the base URL', async () => {
+  project.write({ 'cypress.config.js': `export default { e2e: { baseUrl: '${app.url}' } }` })
+  await act('close')
+  expect(await probe('profile', undefined, undefined, '--during "open /index.html"')).toMatch(/^JavaScript ran/)
+  await probe('watch', 'state.count')
+  await act('save probed')
+  expect(project.read('.cyscope/flows/probed.flow')).toBe('open /index.html\n')
+})
+
+test("an argument that is another action's is refused", async () => {
+  expect(await probe('search', 'two', 'words')).toContain('`probe search` takes one argument. Put it in quotes.')
+  expect(await probe('heap', undefined, undefined, '--if x')).toContain('`probe heap` takes no --if.')
+  expect(await call('project', { action: 'reset', args: ['one.test'] })).toContain('`reset` takes no argument.')
+})
+
 test('maps an error to the source, also after a rebuild under the same name', async () => {
   const placeOfError = async () => {
     await act(`reload; eval setTimeout(() => shop.explode('boom'))`)

@@ -3,7 +3,7 @@ import { Probes } from '../cdp/probes/registry.ts'
 import { optional, within } from '../cdp/session.ts'
 import { UserError } from '../platform/errors.ts'
 import { readSettings } from '../platform/settings.ts'
-import type { WayIn } from '../steps/driver.ts'
+import type { Sessions, WayIn } from '../steps/driver.ts'
 import { runSteps, type RunOptions } from '../steps/run.ts'
 import type { Outcome, Step } from '../steps/step.ts'
 import type { Store } from '../store/store.ts'
@@ -76,47 +76,63 @@ export class LiveSessions {
         `${MAX_SESSIONS} sessions are open, which is the limit. End one with \`do close --app NAME\`.`,
       )
     }
-    if (!this.#slots.has(name)) this.#slots.set(name, new Slot(name))
-    return this.#slots.get(name)!
+    return this.#slots.getOrInsertComputed(name, () => new Slot(name))
+  }
+
+  /** Lends the call its session, which starts when `work` first asks for its driver. */
+  async #lend<T>(slot: Slot, call: LiveCall, work: (sessions: Sessions, baseUrl?: string) => Promise<T>) {
+    const { root, store } = this.host
+    const settings = readSettings(root)
+    const { env = process.env, baseUrl = settings.baseUrl } = call
+    const used = new Set<LiveSession>()
+    function onUse(session: LiveSession) {
+      if (used.has(session)) return
+      used.add(session)
+      session.isActive = true
+      session.driver.channel.signal = call.signal
+      session.log.settings = settings
+      session.log.redactor.learnNamed(env)
+      session.driver.mark('do')
+      store.markUsed(session.runId)
+    }
+    const offer = this.#offers.get(slot.name)
+    const offered = await offer?.way()
+    const sessions = sessionsOf(slot, {
+      options: { store, env, baseUrl, probes: this.host.use(Probes), isAppFrame: offer?.isAppFrame },
+      usualWay: () => offered ?? usualWayOf(slot.name, { root, settings, headed: call.headed }),
+      onUse,
+      list: () => this.status(),
+    })
+    try {
+      return { value: await work(sessions, baseUrl), used: [...used] }
+    } finally {
+      for (const session of used) {
+        session.isActive = false
+        session.driver.channel.signal = undefined
+      }
+    }
+  }
+
+  /** The session that a call names, started if need be. No step is recorded. */
+  use(call: LiveCall): Promise<LiveSession> {
+    const slot = this.#slot(call.app)
+    return slot.inTurn(async () => (await this.#lend(slot, call, (sessions) => sessions.driver())).used.at(-1)!)
   }
 
   /** Runs steps up to the first that fails, starting the session if need be. */
   run(steps: Step[], call: LiveCall = {}): Promise<LiveResult> {
-    const { root, store } = this.host
+    const { root } = this.host
     const slot = this.#slot(call.app)
     return slot.inTurn(async () => {
-      const settings = readSettings(root)
-      const { env = process.env, baseUrl = settings.baseUrl } = call
-      const used = new Set<LiveSession>()
-      function onUse(session: LiveSession) {
-        if (used.has(session)) return
-        used.add(session)
-        session.isActive = true
-        session.driver.channel.signal = call.signal
-        session.log.settings = settings
-        session.log.redactor.learnNamed(env)
-        session.driver.mark('do')
-        store.markUsed(session.runId)
-      }
-      const offer = this.#offers.get(slot.name)
-      const offered = await offer?.way()
-      const sessions = sessionsOf(slot, {
-        options: { store, env, baseUrl, probes: this.host.use(Probes), isAppFrame: offer?.isAppFrame },
-        usualWay: () => offered ?? usualWayOf(slot.name, { root, settings, headed: call.headed }),
-        onUse,
-        list: () => this.status(),
-      })
-      const outcomes = await runSteps(steps, { ...call, root, sessions, baseUrl })
-      const news = [...used].flatMap((session) => session.news ?? [])
-      for (const session of used) {
-        session.news = undefined
-        session.isActive = false
-        session.driver.channel.signal = undefined
-      }
+      const { value: outcomes, used } = await this.#lend(slot, call, (sessions, baseUrl) =>
+        runSteps(steps, { ...call, root, sessions, baseUrl }),
+      )
+      const news = used.flatMap((session) => session.news ?? [])
+      for (const session of used) session.news = undefined
       const { session } = slot
       if (session?.link?.checkpoint) await optional(session.link.checkpoint())
       const redactors = [...new Set([...used, ...(session ? [session] : [])])].map(({ log }) => log.redactor)
-      const url = session?.link ? await optional(Promise.resolve().then(() => session.driver.url)) : ''
+      const url = session?.link ? await optional(Promise.try(() => session.driver.url)) : ''
       const redact = <T>(value: T) => redactors.reduce((data, redactor) => redactor.data(data), value)
       return {
         outcomes: outcomes.map(({ image, ...outcome }) => ({
@@ -124,7 +140,7 @@ export class LiveSessions {
           image,
         })),
         news: redact(news),
-        runId: [...used].at(-1)?.runId,
+        runId: used.at(-1)?.runId,
         url: redact(url ?? ''),
       }
     })

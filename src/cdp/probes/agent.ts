@@ -28,6 +28,7 @@ function createAgent(binding: string, plain: typeof toPlain) {
   // A test may fake `Date` and `performance`. It cannot fake the time of an event or of a file.
   const elapsed = () => new Event('').timeStamp
   // Each reading can only be late, so that a row never seems to come before what caused it.
+  // An Electron app brings its own Node, which may have no `File`.
   const readEpoch = () => 1 - elapsed() + (File ? new File([], '').lastModified : Date.now())
   const epoch = Math.min(readEpoch(), readEpoch())
   const windows = new Map<string, { start: number; rows: number; dropped: number }>()

@@ -2,6 +2,7 @@ import type { Protocol } from 'devtools-protocol'
 import { closeSync, openSync, writeSync } from 'node:fs'
 import type { StackFrame } from '../../trace/events.ts'
 import { optional, type CdpSession } from '../session.ts'
+import type { ReadScript } from './scripts.ts'
 import type { ProbeTarget } from './target.ts'
 
 /** In bytes, after a collection, so that two readings can be compared. */
@@ -49,10 +50,12 @@ export async function profileCpu(session: CdpSession, during: () => Promise<void
 export interface HotFunction extends StackFrame {
   /** Time in the function itself, without what it called. */
   selfMs: number
+  /** It has no file, and is not one of the browser's own. */
+  evaluated?: true
 }
 
-/** The functions that took longest, with their places in the project. */
-export async function hottestFunctions(target: ProbeTarget, profile: Protocol.Profiler.Profile, limit: number) {
+/** Longest first. */
+function selfTimes(profile: Protocol.Profiler.Profile) {
   const { nodes, samples = [], timeDeltas = [] } = profile
   const frames = new Map(nodes.map(({ id, callFrame }) => [id, callFrame]))
   const byFunction = new Map<string, { frame: Protocol.Runtime.CallFrame; selfMs: number }>()
@@ -60,34 +63,29 @@ export async function hottestFunctions(target: ProbeTarget, profile: Protocol.Pr
     const frame = frames.get(id)!
     if (['(idle)', '(program)', '(root)'].includes(frame.functionName)) continue
     const key = [frame.scriptId, frame.lineNumber, frame.columnNumber, frame.functionName].join()
-    if (!byFunction.has(key)) byFunction.set(key, { frame, selfMs: 0 })
-    byFunction.get(key)!.selfMs += (timeDeltas[index + 1] ?? 0) / 1000
+    byFunction.getOrInsert(key, { frame, selfMs: 0 }).selfMs += (timeDeltas[index + 1] ?? 0) / 1000
   }
-  const all = [...byFunction.values()].sort((a, b) => b.selfMs - a.selfMs)
-  const { scripts } = target
-  const hottest: HotFunction[] = []
-  try {
-    await Promise.all([scripts.hold(), target.prepare()])
-    const read = new Map<string, ReturnType<typeof scripts.read>>()
-    for (const { frame, selfMs } of all.slice(0, limit)) {
-      const { scriptId, functionName, url } = frame
-      const [line, column] = [frame.lineNumber + 1, frame.columnNumber + 1]
-      const script = scripts.all().find((each) => each.scriptId === scriptId)
-      if (script && !read.has(scriptId)) read.set(scriptId, scripts.read(script))
-      const map = await (await optional(read.get(scriptId) ?? Promise.resolve(undefined)))?.map()
-      // A function's place is that of its parameters, right after its name.
-      const name = (functionName && map?.originalName?.(line, column - functionName.length)) || functionName
-      hottest.push({
-        name: name || '(anonymous)',
-        url,
-        line,
-        column,
-        source: await map?.original(line, column),
-        selfMs,
-      })
-    }
-  } finally {
-    scripts.release()
-  }
+  return [...byFunction.values()].sort((a, b) => b.selfMs - a.selfMs)
+}
+
+async function placed(frame: Protocol.Runtime.CallFrame, selfMs: number, script?: ReadScript): Promise<HotFunction> {
+  const { functionName, url, scriptId } = frame
+  const [line, column] = [frame.lineNumber + 1, frame.columnNumber + 1]
+  const map = await script?.map()
+  // A function's place is that of its parameters, right after its name.
+  const name = functionName ? map?.originalName?.(line, column - functionName.length) || functionName : '(anonymous)'
+  const evaluated = (!url && scriptId !== '0') || undefined
+  return { name, url, line, column, source: await map?.original(line, column), selfMs, evaluated }
+}
+
+/** The functions that took longest, with their places in the project. */
+export async function hottestFunctions(target: ProbeTarget, profile: Protocol.Profiler.Profile, limit: number) {
+  const all = selfTimes(profile)
+  const shown = all.slice(0, limit)
+  const hottest = await target.withScripts((scripts) => {
+    const needed = scripts.all().filter(({ scriptId }) => shown.some(({ frame }) => frame.scriptId === scriptId))
+    const read = new Map(needed.map((script) => [script.scriptId, optional(scripts.read(script))]))
+    return Array.fromAsync(shown, async ({ frame, selfMs }) => placed(frame, selfMs, await read.get(frame.scriptId)))
+  })
   return { hottest, functions: all.length, busyMs: all.reduce((sum, { selfMs }) => sum + selfMs, 0) }
 }

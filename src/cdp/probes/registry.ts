@@ -21,6 +21,21 @@ export interface ProbeState {
   bound: { line: number; url: string; scriptLine: number }[]
 }
 
+function stateOf(probe: Probe, targets: ProbeTarget[], stalled: ProbeTarget[]): ProbeState {
+  const placements = probe.kind === 'log' ? targets.flatMap(({ logpoints }) => logpoints.placementsOf(probe)) : []
+  const bound = placements.flatMap((each) =>
+    each === 'no code' ? [] : { line: each.line, url: each.url, scriptLine: each.at.line },
+  )
+  const is = (state: ProbeState['state']) => ({ state, bound })
+  if (targets.some((target) => stalled.includes(target))) return is('stalled')
+  if (probe.hits) return is('hit')
+  if (!targets.length) return is('no target')
+  if (probe.kind === 'log' && !bound.length)
+    return is(placements.length ? 'no code at that line' : 'no matching script')
+  if (probe.kind === 'trace' && !targets.some(({ found }) => found.has(probe.id))) return is('no such function')
+  return is('waiting')
+}
+
 /** Holds a project's probes, and arms them on each target that a source attaches. */
 export class Probes {
   readonly #targets = new Set<ProbeTarget>()
@@ -72,24 +87,14 @@ export class Probes {
   async statesOf(probes: readonly Probe[]): Promise<ProbeState[]> {
     const used = this.targets.filter((target) => probes.some((probe) => target.takes(probe)))
     const stalls = await Promise.all(used.map((target) => target.isStalled()))
-    return probes.map((probe) => {
-      const targets = used.filter((target) => target.takes(probe))
-      const placements = probe.kind === 'log' ? targets.flatMap(({ logpoints }) => logpoints.placementsOf(probe)) : []
-      const bound = placements.flatMap((each) =>
-        each === 'no code' ? [] : { line: each.line, url: each.url, scriptLine: each.at.line },
-      )
-      const stateOf = (): ProbeState['state'] => {
-        if (targets.some((target) => stalls[used.indexOf(target)])) return 'stalled'
-        if (probe.hits) return 'hit'
-        if (!targets.length) return 'no target'
-        if (probe.kind === 'log' && !bound.length)
-          return placements.length ? 'no code at that line' : 'no matching script'
-        return probe.kind === 'trace' && !targets.some(({ found }) => found.has(probe.id))
-          ? 'no such function'
-          : 'waiting'
-      }
-      return { state: stateOf(), bound }
-    })
+    const stalled = used.filter((_, index) => stalls[index])
+    return probes.map((probe) =>
+      stateOf(
+        probe,
+        used.filter((target) => target.takes(probe)),
+        stalled,
+      ),
+    )
   }
 
   status(): string[] {

@@ -66,6 +66,16 @@ export class ProbeTarget {
     return (this.#prepared ??= this.options.roleOf ? this.#frames.load(this.session) : Promise.resolve())
   }
 
+  /** Has the loaded scripts known while `work` runs. */
+  async withScripts<T>(work: (scripts: Scripts) => Promise<T>): Promise<T> {
+    try {
+      await Promise.all([this.scripts.hold(), this.prepare()])
+      return await work(this.scripts)
+    } finally {
+      this.scripts.release()
+    }
+  }
+
   takes(probe: Probe): boolean {
     const { name, from } = this.options
     return (probe.app ?? name) === name && (probe.kind === 'log' || probe.from === from)

@@ -2,14 +2,13 @@ import { LiveSessions, type LiveResult } from '../../live/sessions.ts'
 import { UserError } from '../../platform/errors.ts'
 import { loadSteps } from '../../steps/flows.ts'
 import { quote } from '../../steps/grammar/format.ts'
-import type { Step } from '../../steps/step.ts'
 import { verbs } from '../../steps/verbs/index.ts'
 import { joinWords } from '../../store/timeline/text.ts'
-import { findBaseUrl } from '../base-url.ts'
 import { shownPath } from '../out-file.ts'
 import type { Reply } from '../reply.ts'
 import { fitForModel } from '../screenshot/image.ts'
 import type { Context, Handler } from '../tool.ts'
+import { liveCallFor } from './call.ts'
 import { keepImage } from './refresh.ts'
 import { renderResult } from './render.ts'
 import type { params } from './tool.ts'
@@ -26,12 +25,6 @@ function sourceOf(given: string[]): string {
   const standsAlone = verbs.has(first) && !/^[^[]/.test(verbs.get(first)!.args ?? '')
   const isOneStep = second !== undefined && isVerbWord(first) && !(standsAlone && startsStep(second))
   return isOneStep ? [first, ...[second, ...rest].map(quote)].join(' ') : given.join('\n')
-}
-
-/** Cypress's config is parsed only for a URL that may need it. */
-async function baseUrlFor(steps: Step[], context: Context): Promise<string | undefined> {
-  const isNeeded = steps.some(({ verb, args }) => verb === 'attach' || (verb === 'open' && !URL.canParse(args[0]!)))
-  return isNeeded ? findBaseUrl(context) : undefined
 }
 
 /** A terminal shows no image, so it gets the path of a file. */
@@ -67,12 +60,10 @@ const handler: Handler<typeof params> = async ({ steps: given = [], app, timeout
   const limit = via === 'mcp' ? AbortSignal.timeout(MCP_LIMIT_MS) : undefined
   let done = 0
   const result = await host.use(LiveSessions).run(steps, {
+    ...(await liveCallFor(steps, context)),
     app,
-    env,
     headed,
     timeoutMs: timeout,
-    baseUrl: await baseUrlFor(steps, context),
-    cwd: via === 'cli' ? context.cwd : undefined,
     signal: limit ? AbortSignal.any([context.signal, limit]) : context.signal,
     onOutcome: ({ durationMs }) =>
       ++done < steps.length && durationMs > 1000 && context.progress(`step ${done + 1} of ${steps.length}`),

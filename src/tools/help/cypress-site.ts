@@ -20,13 +20,13 @@ async function download(url: string, signal: AbortSignal): Promise<string> {
   const response = await fetch(url, { signal })
   // A captive portal answers any address with a page of its own.
   if (!response.ok || response.headers.get('content-type')?.includes('html')) throw new Error('not Markdown')
-  const chunks: Uint8Array[] = []
+  const chunks: BlobPart[] = []
   let bytes = 0
-  for await (const chunk of response.body as unknown as AsyncIterable<Uint8Array>) {
+  for await (const chunk of response.body!) {
     if ((bytes += chunk.length) > MAX_BYTES) throw new Error('too large')
     chunks.push(chunk)
   }
-  return new Blob(chunks as BlobPart[]).text()
+  return new Blob(chunks).text()
 }
 
 /** Only a link's path is kept, so that the index cannot send a request to another host. */

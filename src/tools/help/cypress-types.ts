@@ -73,10 +73,10 @@ export function readTypes(root: string, topic: string) {
   const { version } = JSON.parse(readFileSync(join(dir, 'package.json'), 'utf8')) as { version: string }
   const key = `${version} ${dir}`
   const files = ['cypress.d.ts', 'net-stubbing.d.ts'].map((file) => join(dir, 'types', file))
-  if (!parsed.has(key)) parsed.set(key, files.flatMap(parseDeclarations))
+  const declarations = parsed.getOrInsertComputed(key, () => files.flatMap(parseDeclarations))
 
   const found = ['', 'cy.', 'config.', 'Cypress.']
-    .map((prefix) => parsed.get(key)!.filter(({ name }) => name.toLowerCase() === (prefix + topic).toLowerCase()))
+    .map((prefix) => declarations.filter(({ name }) => name.toLowerCase() === (prefix + topic).toLowerCase()))
     .find((overloads) => overloads.length > 0)
   if (!found) return undefined
   const lines = found.flatMap(({ comment, signature }) => [comment, signature])

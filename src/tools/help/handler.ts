@@ -32,7 +32,11 @@ async function stepLines(): Promise<string[]> {
   const usages = [...verbs.keys()].map((name) =>
     usageOf(name).replace(/ \[--timeout MS]| \[--nth N] \[--in TARGET]/g, ''),
   )
-  return ['Steps. Each takes --timeout MS, and one with a TARGET --nth N and --in TARGET:', usages.join(' · ')]
+  return [
+    'Steps. Each takes --timeout MS, and one with a TARGET --nth N and --in TARGET:',
+    usages.join(' · '),
+    'guide  help live · help flows',
+  ]
 }
 
 function overview(guide: GuidePage[]): Reply {

@@ -10,7 +10,7 @@ import type { Reply } from '../reply.ts'
 import type { Context } from '../tool.ts'
 import { ADVICE, boundLines, definitionText, stateText } from './describe.ts'
 import { lensOf } from './lenses.ts'
-import { markLive } from './session.ts'
+import { liveSession } from './session.ts'
 import type { Args } from './tool.ts'
 
 const DEFAULT_RATE = 20
@@ -73,7 +73,7 @@ export async function arm(args: Args, context: Context): Promise<Reply> {
   // Someone who has only run tests wants no second browser.
   const isCypressOnly = probes.targets.length > 0 && probes.targets.every(({ options }) => options.roleOf)
   const isLive = !!args.app || !(args.cypress || isCypressOnly)
-  const session = isLive ? (await markLive('probe', args, context)).session : undefined
+  const session = isLive ? await liveSession(args, context) : undefined
   const app = args.cypress ? 'cypress' : args.app && session!.options.name
   const probe = await probes.add({ ...spec, app }, (id) => session?.driver.mark(id))
   const [state] = await probes.statesOf([probe])

@@ -1,13 +1,14 @@
 import { Probes } from '../../cdp/probes/registry.ts'
 import { UserError } from '../../platform/errors.ts'
 import { plural } from '../../store/timeline/text.ts'
+import { assertTaken, type Action } from '../actions.ts'
 import type { Reply } from '../reply.ts'
 import type { Context, Handler } from '../tool.ts'
 import { arm } from './arm.ts'
 import { ADVICE, boundLines, definitionText, stateText } from './describe.ts'
 import { heap, profile, search } from './inspect.ts'
 import { lens, removeLens } from './lenses.ts'
-import type { Args, params } from './tool.ts'
+import { params, type Args } from './tool.ts'
 
 async function list(_: Args, { host, store }: Context): Promise<Reply> {
   const probes = host.use(Probes)
@@ -50,7 +51,23 @@ async function remove({ what = '', expression = '' }: Args, { host, store }: Con
   return { parts: [`Removed ${ids.join(', ') || 'nothing: no probe was set'}.`], json: { removed: ids } }
 }
 
-const ACTIONS = { log: arm, watch: arm, trace: arm, search, lens, heap, profile, list, remove }
+const arming: Action<Args> = { takes: ['what', 'expression', 'if', 'rate', 'app', 'cypress', 'source'], run: arm }
 
-const handler: Handler<typeof params> = (args, context) => ACTIONS[args.action ?? 'list'](args, context)
+const ACTIONS: Record<NonNullable<Args['action']>, Action<Args>> = {
+  log: arming,
+  watch: arming,
+  trace: arming,
+  search: { takes: ['what', 'app', 'source', 'limit'], run: search },
+  lens: { takes: ['what', 'expression', 'app', 'source'], run: lens },
+  heap: { takes: ['app', 'source', 'snapshot', 'out'], run: heap },
+  profile: { takes: ['app', 'source', 'duration', 'during', 'out', 'limit'], run: profile },
+  list: { run: list },
+  remove: { takes: ['what', 'expression'], run: remove },
+}
+
+const handler: Handler<typeof params> = (args, context) => {
+  const { action = 'list' } = args
+  assertTaken(`probe ${action}`, ACTIONS[action], params, args)
+  return ACTIONS[action].run(args, context)
+}
 export default handler

@@ -79,7 +79,11 @@ export async function profile(args: Args, context: Context): Promise<Reply> {
   const totalMs = (recorded.endTime - recorded.startTime) / 1000
   const written = args.out && writeOut(context, args.out, 'profile.cpuprofile', JSON.stringify(redactor.data(recorded)))
   const lines = hottest.map((each) =>
-    joinWords(formatDuration(each.selfMs), clip(each.name!, 80), each.url && framePlace(each)),
+    joinWords(
+      formatDuration(each.selfMs),
+      clip(each.name!, 80),
+      each.evaluated ? "in evaluated code, such as cyscope's own" : each.url && framePlace(each),
+    ),
   )
   return {
     parts: [

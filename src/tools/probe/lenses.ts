@@ -52,7 +52,7 @@ export async function lens(args: Args, context: Context): Promise<Reply> {
       args: [lensOf(store, name)],
       flags: source === 'main' ? ({ main: true } as const) : undefined,
     }
-    const { value } = (await runLive([step], args, context)).outcomes[0]!
+    const { value } = (await runLive([step], args, context))[0]!
     return { parts: [{ data: JSON.stringify(value) ?? 'undefined' }], json: { name, value } }
   }
   if (!/^[\p{L}\p{N}_.-]{1,60}$/u.test(name))

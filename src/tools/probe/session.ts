@@ -2,26 +2,26 @@ import { Probes } from '../../cdp/probes/registry.ts'
 import type { ProbeTarget } from '../../cdp/probes/target.ts'
 import { LiveSessions } from '../../live/sessions.ts'
 import { UserError } from '../../platform/errors.ts'
-import type { Step } from '../../steps/step.ts'
+import type { Outcome, Step } from '../../steps/step.ts'
+import { liveCallFor } from '../do/call.ts'
 import type { Context } from '../tool.ts'
 import type { Args } from './tool.ts'
 
 /** Runs steps in the live session, which starts if it has to. A step that fails is an error. */
-export async function runLive(steps: Step[], { app }: Args, { host, env, signal }: Context) {
-  const live = host.use(LiveSessions)
-  const { outcomes, runId, url } = await live.run(steps, { app, env, signal })
+export async function runLive(steps: Step[], { app }: Args, context: Context): Promise<Outcome[]> {
+  const { outcomes } = await context.host.use(LiveSessions).run(steps, { ...(await liveCallFor(steps, context)), app })
   const { failure } = outcomes.at(-1) ?? {}
   if (failure)
     throw new UserError('That failed in the live session.', [failure.message, ...failure.evidence].join('\n'))
-  return { session: live.ofRun(runId!)!, outcomes, url }
+  return outcomes
 }
 
-export const markLive = (name: string, args: Args, context: Context) =>
-  runLive([{ verb: 'mark', args: [name] }], args, context)
+export const liveSession = ({ app }: Args, { host, env, signal }: Context) =>
+  host.use(LiveSessions).use({ app, env, signal })
 
 /** The targets of the live session, and the one that a question about "the app" goes to. */
 export async function liveTargets(args: Args, context: Context) {
-  const { session } = await markLive('probe', args, context)
+  const session = await liveSession(args, context)
   const all = context.host.use(Probes).targets
   // A paused test's page is attached by its run.
   const isGuest = !!session.options.isAppFrame

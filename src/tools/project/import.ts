@@ -5,6 +5,7 @@ import { UserError } from '../../platform/errors.ts'
 import { insideProject } from '../../platform/paths.ts'
 import { importArchives } from '../../store/archive/import.ts'
 import { COUNT_NAMES, totals } from '../../trace/run.ts'
+import { plural } from '../../trace/text.ts'
 import type { Reply } from '../reply.ts'
 import { withGithub } from '../run/github.ts'
 import type { Context } from '../tool.ts'
@@ -37,14 +38,17 @@ export async function importRuns(files: string[], context: Context): Promise<Rep
   const isWhole = !incomplete && state === 'finished'
   const verdict = sum.failed ? 'FAILED' : !isWhole ? 'INCOMPLETE' : sum.passed ? 'PASSED' : 'NO TESTS'
   const counts = COUNT_NAMES.filter((name) => sum[name]).map((name) => `${sum[name]} ${name}`)
-  const source = paths.length > 1 ? `${paths.length} archives` : '1 archive'
   const remarks = [
     ...(isWhole ? [] : [`incomplete  ${incomplete ?? `the run did not finish (${state})`}`]),
     ...notes.map((note) => `note  ${note}`),
   ]
   const reply: Reply = {
     parts: [
-      [verdict, ...(counts.length ? [counts.join(', ')] : []), `imported ${source} as run ${runId}`].join(' · '),
+      [
+        verdict,
+        ...(counts.length ? [counts.join(', ')] : []),
+        `imported ${plural(paths.length, 'archive')} as run ${runId}`,
+      ].join(' · '),
       { data: remarks.join('\n') },
       `more   results${sum.failed ? ' · timeline f1 · dom f1' : ''}`,
     ],

@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs'
 import { messageOf, UserError } from '../../../platform/errors.ts'
 import { builtFile, isInside, projectPath } from '../../../platform/paths.ts'
+import { plural } from '../../../trace/text.ts'
 import type { Reply } from '../../reply.ts'
 import type { ArgsOf, Context } from '../../tool.ts'
 import type { params } from '../tool.ts'
@@ -67,7 +68,7 @@ export function init(args: ArgsOf<typeof params>, { root, env, via }: Context): 
   const steps = (applied ? planned.map(apply) : planned).map((step) => describe(step, root))
   const changes = steps.filter(({ state }) => state === 'add' || state === 'update')
   const failed = steps.some(({ state }) => state === 'failed')
-  const count = `${changes.length} file${changes.length === 1 ? '' : 's'}`
+  const count = plural(changes.length, 'file')
   const pending = !applied && changes.length > 0
   const done = changes.length > 0 ? `Changed ${count}. Restart the editor to load cyscope.` : 'Nothing was changed.'
   return {
