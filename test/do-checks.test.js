@@ -131,6 +131,8 @@ describe('expect', () => {
 
   test('net lists near misses', async () => {
     expect(await app.do(`open ${app.url}; click Save; expect net POST /api/*ve 2xx --body qty=2`)).toMatch(/^OK/)
+    const long = "eval fetch('/api/save', { method: 'POST', body: 'x '.repeat(5000) + 'last=1' }).then(() => {})"
+    expect(await app.do(`${long}; expect net /api/save --body last=1; click Save`)).toMatch(/^OK/)
     for (const wrong of ['PUT /api/save', '/api/save 201', '/api/saves', '/api/save --body qty=3']) {
       expect(await app.do(`expect net ${wrong}`, QUICK)).toMatch(/^FAILED.*near POST \/api\/save 200/s)
     }

@@ -19,16 +19,18 @@ export function bytesBody(bytes: Buffer, max = MAX_BODY): Body {
 export const bytesOf = ({ body, base64Encoded }: Protocol.Network.GetResponseBodyResponse) =>
   Buffer.from(body, base64Encoded ? 'base64' : 'utf8')
 
+/** As much of a request's body as came with it. */
+export const sentBytes = ({ postDataEntries = [] }: Protocol.Network.Request) =>
+  Buffer.concat(postDataEntries.map(({ bytes = '' }) => Buffer.from(bytes, 'base64')))
+
 /** A small body comes with the request. A large one, or one that holds a Blob, has to be asked for. */
 export async function requestBody(
   session: CdpSession,
   requestId: string,
   request: Protocol.Network.Request,
 ): Promise<Body> {
-  const parts = request.postDataEntries?.map(({ bytes }) => bytes)
-  if (parts?.length && parts.every((part) => part !== undefined)) {
-    return bytesBody(Buffer.concat(parts.map((part) => Buffer.from(part, 'base64'))))
-  }
+  const parts = request.postDataEntries ?? []
+  if (parts.length && parts.every(({ bytes }) => bytes !== undefined)) return bytesBody(sentBytes(request))
   const { postData: body, base64Encoded } = await session.send('Network.getRequestPostData', { requestId })
   return bytesBody(bytesOf({ body, base64Encoded }))
 }

@@ -63,8 +63,8 @@ export function speakCdp(transport: CdpTransport): CdpConnection {
         transport.send(JSON.stringify({ id: lastId, method, params, sessionId: sessionId || undefined }))
       }),
     on(event, listener) {
-      const emitter = listeners.get(sessionId) ?? new EventEmitter().setMaxListeners(0)
-      listeners.set(sessionId, emitter.on(event, listener))
+      const emitter = listeners.getOrInsertComputed(sessionId, () => new EventEmitter().setMaxListeners(0))
+      emitter.on(event, listener)
       return () => void emitter.off(event, listener)
     },
   })

@@ -25,7 +25,8 @@ const MAPPING_MS = 5000
 export function observeConsole(recording: Recording, stacks: Stacks, network: Network): () => void {
   const { session, frames, on } = recording
   const unmapped = new Held(MAPPING_MS)
-  const attachedWorkers = new Set<string>()
+  /** The ids of attached targets, by session. */
+  const attached = new Map<string, string>()
   let releaseTimer: NodeJS.Timeout | undefined
 
   /** The browser keeps each logged object alive for us until we let go of it. */
@@ -62,12 +63,10 @@ export function observeConsole(recording: Recording, stacks: Stacks, network: Ne
     if (!to || SILENT_CALLS.has(type)) return
     const level = LEVELS[type] ?? 'log'
     const t = roundTime(timestamp)
-    const stack = () =>
-      level === 'error'
-        ? (stacks.fromError(args.find(({ subtype }) => subtype === 'error')) ?? stacks.fromTrace(stackTrace))
-        : type === 'trace' || level === 'warn'
-          ? stacks.fromTrace(stackTrace, 5)
-          : undefined
+    function stack() {
+      if (level !== 'error') return type === 'trace' || level === 'warn' ? stacks.fromTrace(stackTrace, 5) : undefined
+      return stacks.fromError(args.find(({ subtype }) => subtype === 'error')) ?? stacks.fromTrace(stackTrace)
+    }
     const make = (): Message => {
       const text = capText((type === 'assert' ? 'Assertion failed: ' : '') + formatArguments(args))
       return { type: 'console', t, level, text, stack: stack(), from: to.from }
@@ -97,16 +96,16 @@ export function observeConsole(recording: Recording, stacks: Stacks, network: Ne
   })
 
   // A worker's console is echoed in its page's log, which matters only when nobody listens to the worker itself.
-  on('Target.attachedToTarget', ({ targetInfo }) => attachedWorkers.add(targetInfo.targetId))
-  on('Target.detachedFromTarget', ({ targetId }) => attachedWorkers.delete(targetId!))
+  on('Target.attachedToTarget', ({ sessionId, targetInfo }) => attached.set(sessionId, targetInfo.targetId))
+  on('Target.detachedFromTarget', ({ sessionId }) => attached.delete(sessionId))
 
   on('Log.entryAdded', ({ entry }) => {
     const { source, url, networkRequestId } = entry
     const to = recording.destination(
       frames.all().find((frame) => url && frame.url.split('#')[0] === url.split('#')[0])?.id,
     )
-    if (!to || recording.ignores(url) || network.isIgnored(networkRequestId) || attachedWorkers.has(entry.workerId!))
-      return
+    const isEcho = attached.values().some((targetId) => targetId === entry.workerId)
+    if (!to || isEcho || recording.ignores(url) || network.isIgnored(networkRequestId)) return
     const level = LEVELS[entry.level]!
     const common = { t: roundTime(entry.timestamp), text: capText(entry.text) }
     let event: Message

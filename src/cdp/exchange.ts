@@ -7,6 +7,8 @@ type Ending = Omit<TraceEvent<'request-end'>, 'type' | 'id'>
 
 export function failureOf({ errorText, blockedReason, corsErrorStatus }: Protocol.Network.LoadingFailedEvent): string {
   if (corsErrorStatus) return `CORS: ${corsErrorStatus.corsError} ${corsErrorStatus.failedParameter}`.trim()
+  // A step's `block`, or the same in DevTools.
+  if (blockedReason === 'inspector') return 'blocked: by a rule'
   if (blockedReason && blockedReason !== 'other') return `blocked: ${blockedReason}`
   return errorText || 'failed'
 }

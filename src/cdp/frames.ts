@@ -12,6 +12,16 @@ export interface FrameInfo {
 export type Role = 'app' | 'test' | 'ignore'
 export type RoleOf = (frame: FrameInfo) => Role
 
+/** Visits the frames that a target has now, each before those inside it. */
+export async function forEachFrame(session: CdpSession, visit: (frame: Protocol.Page.Frame) => void): Promise<void> {
+  function descend({ frame, childFrames }: Protocol.Page.FrameTree) {
+    visit(frame)
+    childFrames?.forEach(descend)
+  }
+  const answer = await optional(session.send('Page.getFrameTree'))
+  if (answer) descend(answer.frameTree)
+}
+
 /** A target's frames, and which of them each JavaScript context belongs to. */
 export class Frames {
   readonly #frames = new Map<string, FrameInfo>()
@@ -20,27 +30,23 @@ export class Frames {
 
   constructor(on: CdpSession['on'], roleOf: RoleOf = () => 'app') {
     this.#roleOf = roleOf
-    on('Page.frameAttached', ({ frameId: id, parentFrameId: parentId }) => {
-      if (!this.#frames.has(id)) this.#frames.set(id, { id, parentId, name: '', url: '' })
-    })
+    on('Page.frameAttached', ({ frameId: id, parentFrameId: parentId }) =>
+      this.#frames.getOrInsert(id, { id, parentId, name: '', url: '' }),
+    )
     on('Page.frameNavigated', ({ frame }) => this.#set(frame))
     on('Page.frameDetached', ({ frameId }) => this.#frames.delete(frameId))
     on('Runtime.executionContextCreated', ({ context }) =>
       this.#frameOfContext.set(context.id, context.auxData?.frameId),
     )
+    // The id is deprecated, but Chromium 106 sends no other.
     on('Runtime.executionContextDestroyed', ({ executionContextId }) => this.#frameOfContext.delete(executionContextId))
     on('Runtime.executionContextsCleared', () => this.#frameOfContext.clear())
   }
 
   /** Learns the frames that are there already. A worker or a Node process has none. */
   async load(session: CdpSession): Promise<void> {
-    const add = ({ frame, childFrames }: Protocol.Page.FrameTree) => {
-      this.#set(frame)
-      childFrames?.forEach(add)
-    }
     void optional(session.send('Page.enable'))
-    const answer = await optional(session.send('Page.getFrameTree'))
-    if (answer) add(answer.frameTree)
+    await forEachFrame(session, (frame) => this.#set(frame))
   }
 
   #set({ id, parentId, name = '', url, urlFragment = '' }: Protocol.Page.Frame) {

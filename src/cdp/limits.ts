@@ -46,8 +46,7 @@ export class Budget {
 
   /** All targets that write to a trace share its budget. */
   static of(trace: TraceWriter): Budget {
-    if (!this.#ofTrace.has(trace)) this.#ofTrace.set(trace, new Budget(trace))
-    return this.#ofTrace.get(trace)!
+    return this.#ofTrace.getOrInsertComputed(trace, () => new Budget(trace))
   }
 
   readonly #lanes = new Map<Lane, { rate: RateLimit; bytes: number }>()
@@ -59,8 +58,7 @@ export class Budget {
 
   #lane(name: Lane) {
     const { perSecond, burst, bytes } = LANES[name]
-    if (!this.#lanes.has(name)) this.#lanes.set(name, { rate: new RateLimit(perSecond, burst), bytes })
-    return this.#lanes.get(name)!
+    return this.#lanes.getOrInsertComputed(name, () => ({ rate: new RateLimit(perSecond, burst), bytes }))
   }
 
   admit(name: Lane, t: number): boolean {

@@ -30,8 +30,7 @@ export async function keepResource(session: CdpSession, budget: Budget, { reques
   const { t, headers, mimeType = 'application/octet-stream' } = response
   const validator = headers.etag ?? headers['last-modified']
   const version = validator && `${url} ${validator} ${headers['content-length']}`
-  const kept = keptIn.get(budget) ?? new Set()
-  keptIn.set(budget, kept)
+  const kept = keptIn.getOrInsertComputed(budget, () => new Set())
   if (version && kept.has(version)) return
   if (size > MAX_FETCHED || !budget.admit('resources', t)) return budget.drop('resources', t)
   const key = version || `${url} ${size}`

@@ -52,6 +52,7 @@ export class Conditions {
         session.send('Emulation.setEmulatedMedia', { features: [{ name: 'prefers-color-scheme', value: scheme }] }),
       locale && session.send('Emulation.setLocaleOverride', { locale }),
       timezone && session.send('Emulation.setTimezoneOverride', { timezoneId: timezone }),
+      // Deprecated, but its successors are too new for the Electron of many apps.
       network &&
         session.send('Network.emulateNetworkConditions', {
           offline: network.offline,

@@ -38,11 +38,8 @@ export class Dialogs {
     const asks = type === 'confirm' || type === 'prompt'
     const given = asks ? this.#next : { accept: true }
     if (asks) this.#next = undefined
-    const outcome = given
-      ? given.accept
-        ? 'accepted'
-        : 'dismissed'
-      : 'dismissed (to accept, put `dialog accept` first)'
+    const advice = given ? '' : ' (to accept, put `dialog accept` first)'
+    const outcome = given?.accept ? 'accepted' : `dismissed${advice}`
     this.notice([type, message && JSON.stringify(message), type !== 'alert' && outcome].filter(Boolean).join(' '))
     await optional(
       session.send('Page.handleJavaScriptDialog', {

@@ -145,7 +145,7 @@ export class CdpDriver implements Driver {
 
   async clearCookies(keep: (name: string) => boolean): Promise<number> {
     const { session, url } = this.channel.frame
-    const host = URL.canParse(url) ? new URL(url).hostname : ''
+    const host = URL.parse(url)?.hostname ?? ''
     const { cookies } = await session.send('Storage.getCookies', {})
     // In a person's own browser, other sites' logins are not ours to end.
     const isOurs = (domain: string) => this.connected().isOneApp || `.${host}`.endsWith(domain.replace(/^\.?/, '.'))

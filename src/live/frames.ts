@@ -1,5 +1,5 @@
 import type { Protocol } from 'devtools-protocol'
-import type { FrameInfo } from '../cdp/frames.ts'
+import { forEachFrame, type FrameInfo } from '../cdp/frames.ts'
 import { optional, type CdpSession } from '../cdp/session.ts'
 import type { Changes } from './changes.ts'
 
@@ -19,6 +19,7 @@ export interface Frame extends FrameInfo {
 }
 
 const EXPECT_NAVIGATION_MS = 500
+const UNVISITED = { name: '', url: '', loads: 0, moves: 0, expectedUntil: 0, loading: false, parsing: false }
 
 /** A tab's frames across its targets, with where each is in loading. */
 export class TabFrames {
@@ -32,19 +33,7 @@ export class TabFrames {
 
   /** The frame with that id, made if it is new. */
   of(id: string, session: CdpSession): Frame {
-    if (!this.#frames.has(id))
-      this.#frames.set(id, {
-        id,
-        name: '',
-        url: '',
-        session,
-        loads: 0,
-        moves: 0,
-        expectedUntil: 0,
-        loading: false,
-        parsing: false,
-      })
-    return this.#frames.get(id)!
+    return this.#frames.getOrInsertComputed(id, () => ({ id, session, ...UNVISITED }))
   }
 
   /** Call it before the target's domains are enabled, or its contexts are missed. */
@@ -79,13 +68,8 @@ export class TabFrames {
     on('Page.lifecycleEvent', ({ frameId, name }) => name === 'DOMContentLoaded' && set(frameId, { parsing: false }))
     on('Page.frameDetached', ({ frameId, reason }) => reason === 'remove' && this.#frames.delete(frameId))
 
-    const add = ({ frame, childFrames }: Protocol.Page.FrameTree) => {
-      place(frame)
-      childFrames?.forEach(add)
-    }
     void optional(session.send('Page.enable'))
     void optional(session.send('Page.setLifecycleEventsEnabled', { enabled: true }))
-    const answer = await optional(session.send('Page.getFrameTree'))
-    if (answer) add(answer.frameTree)
+    await forEachFrame(session, place)
   }
 }

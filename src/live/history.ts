@@ -25,8 +25,7 @@ export class StepHistory {
     const taken = new Set(this.#variables.values())
     let name = wanted
     for (let count = 2; taken.has(name); count++) name = `${wanted}_${count}`
-    if (!this.#variables.has(value)) this.#variables.set(value, name)
-    return this.#variables.get(value)!
+    return this.#variables.getOrInsert(value, name)
   }
 
   /** `secret` names the variable for the step's last argument, when that was typed into a secret field. */

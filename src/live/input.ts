@@ -14,12 +14,6 @@ const CHOOSER_MS = 3000
 
 type MouseEvent = Protocol.Input.DispatchMouseEventRequest
 
-function next<Event extends 'Page.fileChooserOpened'>(session: CdpSession, event: Event) {
-  let stop = () => {}
-  const fired = new Promise<Protocol.Page.FileChooserOpenedEvent>((resolve) => (stop = session.on(event, resolve)))
-  return { fired, stop }
-}
-
 export class CdpInput implements Input {
   constructor(
     readonly channel: PageChannel,
@@ -123,15 +117,16 @@ export class CdpInput implements Input {
     const give = (input: { objectId?: string; backendNodeId?: number }) =>
       this.channel.wait(session.send('DOM.setFileInputFiles', { files, ...input }))
     if (!open) return give({ objectId: await this.channel.targetId() })
-    const chooser = next(session, 'Page.fileChooserOpened')
+    const chooser = Promise.withResolvers<Protocol.Page.FileChooserOpenedEvent>()
+    const stop = session.on('Page.fileChooserOpened', chooser.resolve)
     await session.send('Page.setInterceptFileChooserDialog', { enabled: true })
     try {
       await open()
-      const opened = await within(CHOOSER_MS, chooser.fired)
+      const opened = await within(CHOOSER_MS, chooser.promise)
       if (!opened) throw new StepFailure('it is no file input, and a click on it opened no file chooser')
       await give({ backendNodeId: opened.backendNodeId })
     } finally {
-      chooser.stop()
+      stop()
       await optional(session.send('Page.setInterceptFileChooserDialog', { enabled: false }))
     }
   }

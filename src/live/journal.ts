@@ -33,6 +33,11 @@ function summaryOf(request: NetRequest, isOpen: (id: string) => boolean): Reques
   return { method, url, kind, status, error, failed, open: pending && isOpen(id), sent: body?.text, answer }
 }
 
+function whereRaised(event: TraceEvent, origin: string): string | undefined {
+  if (event.type === 'browser-log') return event.url && shortUrl(event.url, origin)
+  return 'stack' in event ? placeOf(event.stack, origin) : undefined
+}
+
 function errorOf(entry: Entry, origin: string): PageError {
   const event = entry.event!
   const kind = event.type === 'exception' || event.type === 'console' ? event.type : 'browser'
@@ -40,12 +45,7 @@ function errorOf(entry: Entry, origin: string): PageError {
     kind,
     text: entryText(entry),
     rejection: event.type === 'exception' ? event.rejection : undefined,
-    at:
-      event.type === 'browser-log'
-        ? event.url && shortUrl(event.url, origin)
-        : 'stack' in event
-          ? placeOf(event.stack, origin)
-          : undefined,
+    at: whereRaised(event, origin),
     from: entry.from,
   }
 }
@@ -65,8 +65,8 @@ export class Journal {
         faults: this.#faults,
       })
     if (isFault(event)) this.#faults++
-    if (event.type === 'request')
-      this.#events.push({ ...event, headers: {}, initiator: undefined, body: cut(event.body) })
+    // What was sent stays whole, for `expect net --body`. The trace's budget for requests bounds it.
+    if (event.type === 'request') this.#events.push({ ...event, headers: {}, initiator: undefined })
     else if (event.type === 'response') this.#events.push({ ...event, headers: {} })
     else if (event.type === 'request-end') this.#events.push({ ...event, body: cut(event.body) })
     else if (event.type === 'notice' || (event.type === 'dropped' && event.track === 'errors') || isFault(event))

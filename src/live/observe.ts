@@ -63,6 +63,7 @@ export function observe({ session, info, tab }: Target, observers: Observers): N
   if (hasFrames) watchCrashes(session, tab, observers)
   if (isTab) {
     dialogs.watch(session)
+    // Its successor in `Browser` comes only to a client that takes downloads over, from a person or from Cypress.
     session.on('Page.downloadWillBegin', ({ suggestedFilename }) => observers.notice(`download ${suggestedFilename}`))
   }
   if (!isGuest) {

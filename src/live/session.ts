@@ -35,6 +35,11 @@ export interface SessionOptions {
   isAppFrame?(frame: FrameInfo): boolean
 }
 
+function linkTo(way: WayIn, root: string, env: Env): Promise<Link> {
+  if (way.kind === 'attach') return attachToPort(way)
+  return way.kind === 'launch' ? launchBrowser(way, root, env) : launchElectron(way, root, env)
+}
+
 /** One app under observation. Its trace, rules and marks last through restarts of the app. */
 export class LiveSession {
   readonly log: SessionLog
@@ -91,13 +96,7 @@ export class LiveSession {
   async #connect(running?: Link): Promise<string> {
     const { way, store, env, baseUrl, isAppFrame } = this.options
     const isRestart = !!this.#targets
-    const link =
-      running ??
-      (await (way.kind === 'attach'
-        ? attachToPort(way)
-        : way.kind === 'launch'
-          ? launchBrowser(way, store.root, env)
-          : launchElectron(way, store.root, env)))
+    const link = running ?? (await linkTo(way, store.root, env))
     const targets = (this.#targets = new Targets(link, this.#observers))
     try {
       const waitMs = way.kind === 'attach' && !isRestart ? 2000 : FIRST_WINDOW_MS

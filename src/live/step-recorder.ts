@@ -6,6 +6,7 @@ import type { CdpDriver } from './driver.ts'
 import { StepHistory } from './history.ts'
 
 const MAX_RESULT = 2000
+const MAX_SENT = 4000
 
 /** Writes each step to the trace as a Cypress command is written, so that every reader works on both. */
 export class StepRecorder implements Recorder {
@@ -96,6 +97,7 @@ export class StepRecorder implements Recorder {
     const loaded = !!frame && (frame !== before?.frame || frame.loads !== before.loads)
     const moved = isAction && frame && (loaded || frame.url !== before?.url)
     const navigation = moved ? { url: frame.url, title: page.title, loaded } : undefined
-    return { ...activity, navigation, changes: page?.changes ?? { added: [], removed: [], count: 0 } }
+    const requests = activity.requests.map((request) => ({ ...request, sent: request.sent?.slice(0, MAX_SENT) }))
+    return { ...activity, requests, navigation, changes: page?.changes ?? { added: [], removed: [], count: 0 } }
   }
 }

@@ -1,3 +1,4 @@
+import { sentBytes } from '../cdp/bodies.ts'
 import type { CdpSession } from '../cdp/session.ts'
 import type { Changes } from './changes.ts'
 
@@ -28,7 +29,7 @@ export class Traffic {
   watch({ on }: CdpSession): void {
     on('Network.requestWillBeSent', ({ requestId, request, type, frameId, loaderId }) => {
       if (ENDLESS.test(type ?? '') || !/^(?:https?|file):/.test(request.url) || this.ignores(request, frameId)) return
-      const key = `${request.method} ${request.url.slice(0, 500)} ${request.postData?.slice(0, 500)}`
+      const key = `${request.method} ${request.url.slice(0, 500)} ${sentBytes(request).toString('latin1', 0, 500)}`
       if (!this.#flights.has(requestId))
         this.#flights.set(requestId, { key, startedAt: Date.now(), open: true, frameId, loaderId })
       if (this.#flights.size > KEPT) this.#flights.delete(this.#flights.keys().next().value!)

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { WebStandardStreamableHTTPServerTransport as Transport } from '@modelcontextprotocol/server'
+import { LRUCache } from 'lru-cache'
 import type { Endpoint } from './server.ts'
 
 /** Clients often leave without ending their session, so past this many the one used least lately is ended. */
@@ -10,7 +11,10 @@ export const refusal = (status: number, message: string, headers?: HeadersInit) 
 
 /** A client of the 2025 protocol cancels a call in a request of its own, which only a session can tie to the call. */
 export class Sessions {
-  readonly #open = new Map<string, Transport>()
+  readonly #open = new LRUCache<string, Transport>({
+    max: MAX_SESSIONS,
+    dispose: (transport, _, reason) => void (reason === 'evict' && transport.close()),
+  })
 
   constructor(readonly endpoint: Endpoint) {}
 
@@ -19,31 +23,20 @@ export class Sessions {
     if (id === null) return (await this.#start()).handleRequest(request)
     const transport = this.#open.get(id)
     if (!transport) return refusal(404, 'This session has ended. Initialize a new one.')
-    this.#open.delete(id)
-    this.#open.set(id, transport)
     return transport.handleRequest(request)
   }
 
   async #start(): Promise<Transport> {
     const transport = new Transport({
       sessionIdGenerator: randomUUID,
-      onsessioninitialized: async (id) => {
-        this.#open.set(id, transport)
-        if (this.#open.size > MAX_SESSIONS) await this.#end(this.#open.keys().next().value!)
-      },
+      onsessioninitialized: (id) => void this.#open.set(id, transport),
       onsessionclosed: (id) => void this.#open.delete(id),
     })
     await this.endpoint.createServer().connect(transport)
     return transport
   }
 
-  async #end(id: string): Promise<void> {
-    const transport = this.#open.get(id)
-    this.#open.delete(id)
-    await transport?.close()
-  }
-
   async close(): Promise<void> {
-    await Promise.all([...this.#open.keys()].map((id) => this.#end(id)))
+    await Promise.all([...this.#open.values()].map((transport) => transport.close()))
   }
 }

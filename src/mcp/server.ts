@@ -96,8 +96,7 @@ export class Endpoint {
   /** `--project` in a call may name a folder below the root, as in a monorepo. */
   #clientFor(project: unknown): Client {
     const dir = typeof project === 'string' ? findProject(this.root, insideProject(this.root, project)) : this.root
-    if (!this.#clients.has(dir)) this.#clients.set(dir, this.connect(dir))
-    return this.#clients.get(dir)!
+    return this.#clients.getOrInsertComputed(dir, this.connect)
   }
 
   async close(): Promise<void> {

@@ -16,9 +16,9 @@ export function errorLine({ kind, text, at, from }: PageError): string {
 
 /** Equal lines once, with their count, and at most `limit` of them. */
 export function grouped(lines: string[], limit: number): string[] {
-  const counts = new Map<string, number>()
-  for (const line of lines) counts.set(line, (counts.get(line) ?? 0) + 1)
-  const all = [...counts].map(([line, count]) => (count > 1 ? `${line} ×${count}` : line))
+  const all = [...Map.groupBy(lines, (line) => line)].map(([line, { length }]) =>
+    length > 1 ? `${line} ×${length}` : line,
+  )
   return all.length > limit ? [...all.slice(0, limit), `and ${all.length - limit} more`] : all
 }
 
@@ -29,10 +29,7 @@ export function faultLines({ errors, requests, unlisted }: Activity, pageUrl: st
     .map((request) => requestLine(request, pageUrl) + (request.answer ? ` ${clip(request.answer, 200)}` : ''))
   return [
     ...grouped(failed, 5),
-    ...grouped(
-      errors.map((error) => errorLine(error)),
-      5,
-    ),
+    ...grouped(errors.map(errorLine), 5),
     ...(unlisted > 0 ? [`and ${unlisted} more that are too many to list`] : []),
   ]
 }

@@ -25,6 +25,8 @@ export function variableFor({ args }: Step): string {
   return `CYSCOPE_${(name && isSensitiveName(name) ? name : 'password').replace(/\W+/g, '_').toUpperCase()}`
 }
 
+const withLastArg = (step: Step, text: string): Step => ({ ...step, args: step.args.with(-1, text) })
+
 function failureOf(error: unknown, signal?: AbortSignal): Outcome['failure'] {
   if (signal?.aborted) return { message: 'it was cut short', evidence: [], couldNotRun: true }
   if (error instanceof StepFailure) return { message: error.message, evidence: error.evidence }
@@ -44,7 +46,7 @@ async function runOnPage(
     if (outcome.n) return
     if (isSecret) {
       driver.recorder.keepSecret(step.args.at(-1)!, variableFor(step))
-      outcome.step = { ...step, args: step.args.with(-1, '[redacted]') }
+      outcome.step = withLastArg(step, '[redacted]')
     }
     outcome.n = driver.recorder.announce(outcome.step)
   }
@@ -61,7 +63,7 @@ async function runOnPage(
   } catch (error) {
     outcome.failure = failureOf(error, context.signal)
     // The field was never found, so nothing says that the text is no password.
-    if (!outcome.n) outcome.step = { ...step, args: step.args.with(-1, '…') }
+    if (!outcome.n) outcome.step = withLastArg(step, '…')
     announce(false)
   }
   outcome.effects = await driver.recorder.end(outcome, step, verb.kind)
@@ -86,7 +88,7 @@ export async function runSteps(steps: Step[], options: RunOptions): Promise<Outc
       else await runOnPage(outcome, verb, context)
     } catch (error) {
       outcome.failure ??= failureOf(error, options.signal)
-      if (verb.kind !== 'session' && verb.types && !outcome.n) outcome.step = { ...step, args: step.args.with(-1, '…') }
+      if (verb.kind !== 'session' && verb.types && !outcome.n) outcome.step = withLastArg(step, '…')
     }
     outcome.durationMs = Math.round(performance.now() - started)
     outcomes.push(outcome)

@@ -1,8 +1,7 @@
 import { readFileSync } from 'node:fs'
 import type { Emulation, NetworkRule } from '../driver.ts'
 import type { Step } from '../step.ts'
-import { fileOf } from './navigation.ts'
-import { flag, type PageContext, type Verb, type Verbs } from './verb.ts'
+import { fileOf, flag, type PageContext, type Verb, type Verbs } from './verb.ts'
 
 const IOS = (device: string) =>
   `Mozilla/5.0 (${device} OS 17_5 like Mac OS X) AppleWebKit/605.1.15 (KHTML, like Gecko) Version/17.5 Mobile/15E148 Safari/604.1`

@@ -1,7 +1,6 @@
 import { keyOf, parseKeystroke } from '../keys.ts'
-import { fileOf } from './navigation.ts'
 import { clickOn } from './pointer.ts'
-import { find, isMiss, tryFind, until, type Verb, type Verbs } from './verb.ts'
+import { fileOf, find, isMiss, tryFind, until, type Verb, type Verbs } from './verb.ts'
 
 const MAX_TYPED = 2000
 

@@ -37,5 +37,6 @@ export function usageOf(name: string): string {
   const verb = verbs.get(name)!
   const { method, ...flags } = flagsOf(verb)
   const listed = Object.entries(flags).map(([flag, value]) => `[--${flag}${value && ` ${value}`}]`)
-  return [name, method && '[METHOD]', verb.args, ...listed].filter(Boolean).join(' ')
+  const args = verb.rest === 'list' ? verb.args!.replace(/]?$/, '…$&') : verb.args
+  return [name, method && '[METHOD]', args, ...listed].filter(Boolean).join(' ')
 }

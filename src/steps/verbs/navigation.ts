@@ -1,18 +1,10 @@
-import { existsSync } from 'node:fs'
-import { resolve } from 'node:path'
 import { fileURLToPath, pathToFileURL } from 'node:url'
 import { UserError } from '../../platform/errors.ts'
-import { insideProject } from '../../platform/paths.ts'
-import { flag, until, type PageContext, type SessionContext, type Verb, type Verbs } from './verb.ts'
+import type { Driver } from '../driver.ts'
+import type { Step } from '../step.ts'
+import { fileOf, flag, until, type PageContext, type Verb, type Verbs } from './verb.ts'
 
 const LOAD_MS = 30_000
-
-/** The absolute path of a file that a step names. */
-export function fileOf({ root, cwd }: SessionContext, path: string): string {
-  const file = cwd ? resolve(cwd, path) : insideProject(root, path)
-  if (!existsSync(file)) throw new UserError(`There is no file ${file}.`)
-  return file
-}
 
 function resolveUrl(given: string, context: PageContext): string {
   const isHost = /^(?:localhost|[\d.]{7,15}|\[[\da-f:]+\])(?::\d+)?(?:[/?#]|$)|^[\w.-]+:\d+(?:[/?#]|$)/i.test(given)
@@ -24,13 +16,13 @@ function resolveUrl(given: string, context: PageContext): string {
   const base = usesBase ? underBase : isOpen ? current : undefined
   const isUnder = usesBase && URL.canParse(underBase) && !given.startsWith(new URL(underBase).pathname)
   const text = isHost ? `http://${given}` : isUnder ? given.replace(/^\/(?!\/)/, './') : given
-  if (!URL.canParse(text, base)) {
+  const url = URL.parse(text, base)
+  if (!url) {
     if (/\.html?$/i.test(given)) return pathToFileURL(fileOf(context, given)).href
     throw new UserError(
       'open needs a whole URL here, such as http://localhost:3000/, since no page is open and no baseUrl is set.',
     )
   }
-  const url = new URL(text, base)
   if (url.protocol === 'file:') fileOf(context, fileURLToPath(url))
   if (/^(?:javascript|view-source):$/.test(url.protocol))
     throw new UserError(`open takes no ${url.protocol} URL. Use eval or dom.`)
@@ -41,6 +33,26 @@ const history = (entries: number): Verb => ({
   kind: 'action',
   timeoutMs: LOAD_MS,
   run: (_, { driver, timeoutMs }) => driver.navigate(entries, timeoutMs),
+})
+
+/** A verb that waits until `use` has found where the next steps go. */
+const switching = (
+  problem: string,
+  flags: Verb['flags'],
+  use: (driver: Driver, step: Step) => Promise<boolean>,
+): Verb => ({
+  kind: 'setup',
+  args: 'WHICH',
+  rest: 'text',
+  flags,
+  async run(step, context) {
+    const { driver } = context
+    await until(
+      context,
+      async (last) => (await use(driver, step)) || { problem, evidence: last ? await driver.targets() : [] },
+    )
+    return { note: driver.url }
+  },
 })
 
 export const navigationVerbs: Verbs = {
@@ -70,39 +82,8 @@ export const navigationVerbs: Verbs = {
     run: ({ args }, { driver }) => driver.answerDialog({ accept: true, text: args[0] }),
   },
   'dialog dismiss': { kind: 'setup', run: (_, { driver }) => driver.answerDialog({ accept: false }) },
-  tab: {
-    kind: 'setup',
-    args: 'WHICH',
-    rest: 'text',
-    flags: { close: '' },
-    async run(step, context) {
-      const { driver } = context
-      await until(
-        context,
-        async (last) =>
-          (await driver.useTab(step.args[0]!, !!flag(step, 'close'))) || {
-            problem: 'no tab has that number, URL or title',
-            evidence: last ? await driver.targets() : [],
-          },
-      )
-      return { note: driver.url }
-    },
-  },
-  frame: {
-    kind: 'setup',
-    args: 'WHICH',
-    rest: 'text',
-    async run({ args }, context) {
-      const { driver } = context
-      await until(
-        context,
-        async (last) =>
-          (await driver.useFrame(args[0]!)) || {
-            problem: 'no frame has that name or URL',
-            evidence: last ? await driver.targets() : [],
-          },
-      )
-      return { note: driver.url }
-    },
-  },
+  tab: switching('no tab has that number, URL or title', { close: '' }, (driver, step) =>
+    driver.useTab(step.args[0]!, !!flag(step, 'close')),
+  ),
+  frame: switching('no frame has that name or URL', {}, (driver, { args }) => driver.useFrame(args[0]!)),
 }

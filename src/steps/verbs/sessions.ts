@@ -1,7 +1,6 @@
 import { plural } from '../../store/timeline/text.ts'
 import { flowNameProblem, listFlows } from '../flow-files.ts'
-import { fileOf } from './navigation.ts'
-import { flag, type Verbs } from './verb.ts'
+import { fileOf, flag, type Verbs } from './verb.ts'
 
 export const isPort = (text: string) => /^\d{1,5}$/.test(text) && Number(text) > 0 && Number(text) < 65_536
 

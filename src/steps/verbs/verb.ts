@@ -1,4 +1,8 @@
+import { existsSync } from 'node:fs'
+import { resolve } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { UserError } from '../../platform/errors.ts'
+import { insideProject } from '../../platform/paths.ts'
 import type { Found, Locator, Miss, Need } from '../../recorder/live/api.ts'
 import type { Subject } from '../../trace/page.ts'
 import type { Driver, Sessions } from '../driver.ts'
@@ -56,6 +60,13 @@ export type Verb = Syntax &
 export type Verbs = Record<string, Verb>
 
 export const flag = (step: Step, name: string) => step.flags?.[name] as string | undefined
+
+/** The absolute path of a file that a step names. */
+export function fileOf({ root, cwd }: SessionContext, path: string): string {
+  const file = cwd ? resolve(cwd, path) : insideProject(root, path)
+  if (!existsSync(file)) throw new UserError(`There is no file ${file}.`)
+  return file
+}
 
 export const isMiss = (value: unknown): value is Miss => typeof value === 'object' && !!value && 'problem' in value
 

@@ -23,11 +23,10 @@ const ignoredNote = ({ ignored }: Activity) => (ignored > 0 ? `${ignored} ignore
 
 /** A request that has been answered several times already is a poll, which is always under way. */
 function awaitsAnswer({ requests }: Activity): boolean {
-  const answered = new Map<string, number>()
-  const keyOf = ({ method, url, sent }: RequestSummary) => `${method} ${url} ${sent}`
-  for (const request of requests)
-    if (!request.open) answered.set(keyOf(request), (answered.get(keyOf(request)) ?? 0) + 1)
-  return requests.some((request) => request.open && (answered.get(keyOf(request)) ?? 0) < POLL_AFTER)
+  const repeats = Map.groupBy(requests, ({ method, url, sent }) => `${method} ${url} ${sent}`)
+  return repeats
+    .values()
+    .some((same) => same.some(({ open }) => open) && same.filter(({ open }) => !open).length < POLL_AFTER)
 }
 
 /** Requests to the same URL come first, then those that share the most words with the pattern. */
