@@ -1,4 +1,5 @@
 import type { Protocol } from 'devtools-protocol'
+import { sentBytes } from '../cdp/bodies.ts'
 import { optional, type CdpSession } from '../cdp/session.ts'
 import { originOf } from '../steps/describe.ts'
 import { isRiskyUrl, type Allowed } from './safety.ts'
@@ -17,9 +18,9 @@ export interface Held {
 }
 
 /** GraphQL reads with POST too. */
-function isQuery({ postData = '' }: Paused['request']): boolean {
+function isQuery(request: Paused['request']): boolean {
   try {
-    return [JSON.parse(postData)]
+    return [JSON.parse(sentBytes(request).toString())]
       .flat()
       .every(({ query }) => /^\s*(?:query\b[^{]*|fragment\b[^{]*)?\{/.test(query) && !/\bmutation\b/.test(query))
   } catch {
@@ -79,7 +80,7 @@ export class Guard {
     const reads = /^(?:GET|HEAD|OPTIONS)$/.test(method) || isQuery(request)
     if (isCall && !this.isStarting && isRiskyUrl(url.split('?')[0]!, this.allowed)) return 'risky'
     if (reads) return undefined
-    const deletes = method === 'DELETE' || /(?:^|&)_method=delete/i.test(request.postData ?? '')
+    const deletes = method === 'DELETE' || /(?:^|&)_method=delete/i.test(sentBytes(request).toString())
     if (this.mode === 'careful' || (deletes && !this.allowed.destructive)) return 'risky'
     if (this.allowed.writes || (isLocalHost(hostname) && isLocalHost(new URL(this.origin).hostname))) return undefined
     return resourceType === 'Ping' && !isOwn(url, this.origin) ? 'noise' : 'write'
