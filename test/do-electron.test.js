@@ -63,7 +63,10 @@ describe.runIf(process.platform === 'linux')('Electron', () => {
   afterAll(() => xvfb.kill())
 
   test('drives the window, and captures both processes from their first line', async () => {
-    const reply = await run('do', 'electron .; click save; expect text save gave 1; eval global.saves --main; verify')
+    const reply = await run(
+      'do',
+      'electron .; click save; expect text save gave 1; eval require("node:vm").runInThisContext("saves") --main; verify',
+    )
     expect(reply).toMatch(/^OK\n.*index\.html since it is the only page.*eval 1/s)
     expect(await run('timeline', '--source', 'main')).toContain('main began')
     expect(await run('timeline', '--source', 'renderer')).toContain('renderer began')

@@ -60,8 +60,8 @@ export class CdpDriver implements Driver {
     const { session, parentId, contextId } = this.channel.frame
     try {
       return await (inMain
-        ? evaluate(main!.root, undefined, code, timeoutMs)
-        : evaluate(session, parentId ? contextId : undefined, code, timeoutMs))
+        ? evaluate(main!.root, { includeCommandLineAPI: true }, code, timeoutMs)
+        : evaluate(session, { contextId: parentId ? contextId : undefined }, code, timeoutMs))
     } catch (error) {
       if (!isDocumentGone(error)) throw error
       return { value: undefined, truthy: false }

@@ -4,6 +4,9 @@ import { toPlain } from '../recorder/live/plain.ts'
 import type { Evaluation } from '../steps/driver.ts'
 import { StepFailure } from '../steps/step.ts'
 
+/** The frame to run in, or with `includeCommandLineAPI` a Node process that lends its `require`. */
+type Scope = Pick<Protocol.Runtime.EvaluateRequest, 'contextId' | 'includeCommandLineAPI'>
+
 const objectGroup = 'cyscope-eval'
 const IS_FUNCTION = /^(?:async\b\s*)?(?:\(\s*\)\s*=>|function\s*\(\s*\))/
 
@@ -22,17 +25,12 @@ function resultOf({
   throw new StepFailure(`it threw ${description?.split('\n    at ')[0] ?? JSON.stringify(value) ?? thrown.text}`)
 }
 
-async function run(
-  session: CdpSession,
-  contextId: number | undefined,
-  code: string,
-  timeout: number,
-): Promise<Evaluation> {
+async function run(session: CdpSession, scope: Scope, code: string, timeout: number): Promise<Evaluation> {
   // As in the DevTools console: top-level await works, `let` may be repeated, and `{…}` is an object.
   const evaluate = (expression: string) =>
     session.send('Runtime.evaluate', {
       expression,
-      contextId,
+      ...scope,
       objectGroup,
       timeout,
       replMode: true,
@@ -63,14 +61,14 @@ async function run(
 /** Runs a user's code in a frame or a Node process. */
 export async function evaluate(
   session: CdpSession,
-  contextId: number | undefined,
+  scope: Scope,
   code: string,
   timeoutMs: number,
 ): Promise<Evaluation> {
   const limit = Math.max(timeoutMs, 1000)
   const tooSlow = new StepFailure(`it gave no result in ${limit} ms`)
   try {
-    const evaluation = await within(limit + 500, run(session, contextId, code, limit))
+    const evaluation = await within(limit + 500, run(session, scope, code, limit))
     if (!evaluation) throw tooSlow
     return evaluation
   } catch (error) {

@@ -123,7 +123,7 @@ async function screenshot(cypress: OpenCypress, what: string, context: Context):
 
 async function evaluateInRunner(cypress: OpenCypress, code: string, seconds: number, context: Context): Promise<Reply> {
   if (!code) throw new UserError('Give the code: `window eval CODE`. For the app, use `do "eval CODE" --app cypress`.')
-  const answer = await evaluate(await cypress.requirePage(), undefined, code, seconds * 1000).catch((error) => {
+  const answer = await evaluate(await cypress.requirePage(), {}, code, seconds * 1000).catch((error) => {
     throw new UserError('The code failed in the runner.', redacted(cypress, messageOf(error), context))
   })
   const value = redacted(cypress, answer.value, context)
