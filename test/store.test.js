@@ -186,14 +186,20 @@ describe('a disk that fails', () => {
   })
 
   test('a secret that cannot be taken off the disk is still never read', () => {
-    const trace = store.createRun('live').openTrace()
+    const writer = store.createRun('live')
+    const trace = writer.openTrace()
     trace.write(consoleEvent(`saw ${SECRET}`))
     const blob = trace.putBlob(Buffer.from(`a { background: url(/${SECRET}.png) }`), 'text/css')
-    fillDisk(store.dir, 'EROFS')
+    const free = fillDisk(store.dir, 'EROFS')
     trace.write({ type: 'request', t: 1, url: '/', headers: { authorization: `Bearer ${SECRET}` } })
     expect(textsIn(store.dir)).toContain(SECRET)
     expect(store.readTrace('r1', trace.id)[0].text).toBe('saw [redacted]')
     expect(String(store.readBlob('r1', blob))).toBe('a { background: url(/[redacted].png) }')
+    writer.finish('finished')
+    expect(store.readTrace('r1', trace.id)[0].text).toBe('saw [redacted]')
+    free()
+    expect(store.readRun().state).toBe('crashed')
+    expect(textsIn(store.dir)).not.toContain(SECRET)
   })
 
   test('an export that does not fit leaves the earlier one, and no part of itself', () => {

@@ -13,9 +13,13 @@ function cacheHome(): string {
   return process.platform === 'darwin' ? join(homedir(), 'Library', 'Caches') : join(homedir(), '.cache')
 }
 
+/** A path in this project's folder in the user's cache, which need not exist. */
+export const privatePath = (root: string, ...parts: string[]) =>
+  join(cacheHome(), 'cyscope', projectHash(root), ...parts)
+
 /** A folder for this project in the user's cache, which only the user can open. It is created if missing. */
 export function privateDir(root: string, ...parts: string[]): string {
-  const dir = join(cacheHome(), 'cyscope', projectHash(root), ...parts)
+  const dir = privatePath(root, ...parts)
   try {
     mkdirSync(dir, { recursive: true, mode: 0o700 })
   } catch (error) {

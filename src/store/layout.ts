@@ -10,6 +10,7 @@ export const IMPORT_PREFIX = 'import-'
 export const isRunId = (text: string) => /^r[1-9]\d{0,14}$/.test(text)
 export const runNumber = (runId: string) => Number(runId.slice(1))
 
+export const projectOf = (runDir: string) => join(runDir, '../../..')
 export const recordFile = (runDir: string) => join(runDir, 'run.json')
 export const blobFile = (runDir: string, blob: string) => join(runDir, 'blobs', `${blob}.gz`)
 

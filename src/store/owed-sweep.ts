@@ -1,20 +1,24 @@
 // Taking a new secret out of a run's files takes time, and the process that records may be killed before it is done.
 import type { ChildProcess } from 'node:child_process'
-import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { existsSync, readFileSync, writeFileSync } from 'node:fs'
+import { basename, join } from 'node:path'
 import { codeOf } from '../platform/errors.ts'
 import { isRunning } from '../platform/process-facts.ts'
 import { spawnStandby } from '../platform/processes.ts'
+import { privatePath } from '../platform/user-dirs.ts'
 import type { Redactor } from '../trace/redactor.ts'
 import { ifPresent, namesIn, readJson, remove, replaceFile } from './files.ts'
-import { recordFile } from './layout.ts'
+import { projectOf, recordFile } from './layout.ts'
 import { Sweeper } from './sweeper.ts'
 import { TraceFile, unpack } from './trace-file.ts'
 
 /** Is there while a sweep is owed, and holds the id of the process that stands by. */
 const markerOf = (runDir: string) => join(runDir, 'unswept')
 
-export const isSweepOwed = (runDir: string) => existsSync(markerOf(runDir))
+/** Stands in for the marker when the project's disk refuses that too. It lies beside the remembered secrets. */
+const spareMarkerOf = (runDir: string) => privatePath(projectOf(runDir), 'secrets', `unswept-${basename(runDir)}`)
+
+export const isSweepOwed = (runDir: string) => existsSync(markerOf(runDir)) || existsSync(spareMarkerOf(runDir))
 
 export function hasStandby(runDir: string): boolean {
   const pid = readJson<number>(markerOf(runDir))
@@ -32,8 +36,18 @@ export class OwedSweep {
   add(secrets: string[], mayTakeLong: boolean): void {
     if (mayTakeLong && !this.#standby) this.#startStandby()
     this.#standby?.stdin?.write(`${JSON.stringify(secrets)}\n`)
-    if (!this.#isMarked) writeFileSync(markerOf(this.runDir), String(this.#standby?.pid ?? 0))
+    if (!this.#isMarked) this.#mark()
     this.#isMarked = true
+  }
+
+  #mark(): void {
+    try {
+      writeFileSync(markerOf(this.runDir), String(this.#standby?.pid ?? 0))
+    } catch (error) {
+      // The writer makes a deleted folder anew.
+      if (codeOf(error) === 'ENOENT') throw error
+      writeFileSync(spareMarkerOf(this.runDir), '')
+    }
   }
 
   #startStandby(): void {
@@ -44,7 +58,7 @@ export class OwedSweep {
   }
 
   settle(): void {
-    rmSync(markerOf(this.runDir), { force: true })
+    for (const marker of [markerOf(this.runDir), spareMarkerOf(this.runDir)]) if (existsSync(marker)) remove(marker)
     this.#isMarked = false
   }
 

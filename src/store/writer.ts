@@ -7,7 +7,7 @@ import type { TestError, TraceEvent } from '../trace/events.ts'
 import type { Redactor } from '../trace/redactor.ts'
 import { attemptsOf, type RunRecord } from '../trace/run.ts'
 import { replaceFile } from './files.ts'
-import { blobFile, prepareStore, recordFile, screenshotPath } from './layout.ts'
+import { blobFile, prepareStore, projectOf, recordFile, screenshotPath } from './layout.ts'
 import { OwedSweep } from './owed-sweep.ts'
 import { Paced } from './paced.ts'
 import { Sweeper } from './sweeper.ts'
@@ -137,7 +137,7 @@ export class RunWriter {
     const title = this.redactor.text(basename(file)).replace(/[^\p{L}\p{N}.()-]+/gu, '_')
     // The end says whether it is a failure's, and of which attempt.
     const name = `${++this.#screenshots}-${[...title].slice(-60).join('')}`
-    let path = projectPath(join(this.dir, '../../..'), file)
+    let path = projectPath(projectOf(this.dir), file)
     this.#store(() => {
       replaceFile(join(this.dir, 'screenshots', name), readFileSync(file))
       path = screenshotPath(this.record.runId, name)

@@ -4,6 +4,8 @@ import { onTestFinished, vi } from 'vitest'
 
 const BLOCK = 4096
 
+const errorOf = (code) => Object.assign(new Error(code), { code })
+
 /**
  * Until the result is called or the test ends, a file in `dir` can grow only to the end of its last block, as on a
  * full disk. With another `code`, none can be written at all. It holds for this process: mounting a disk needs root.
@@ -13,6 +15,7 @@ export function fillDisk(dir, code = 'ENOSPC') {
   const opened = new Map()
 
   function open(path, flag, ...rest) {
+    if (code !== 'ENOSPC' && flag !== 'r' && String(path).startsWith(dir)) throw errorOf(code)
     const descriptor = openSync(path, flag, ...rest)
     opened.set(
       descriptor,
@@ -24,8 +27,8 @@ export function fillDisk(dir, code = 'ENOSPC') {
   function write(descriptor, bytes, ...rest) {
     const place = opened.get(descriptor)
     if (!place) return writeSync(descriptor, bytes, ...rest)
-    const room = code === 'ENOSPC' ? Math.ceil(fs.fstatSync(descriptor).size / BLOCK) * BLOCK - place.at : 0
-    if (!room) throw Object.assign(new Error(code), { code })
+    const room = Math.ceil(fs.fstatSync(descriptor).size / BLOCK) * BLOCK - place.at
+    if (!room) throw errorOf(code)
     const written = writeSync(descriptor, bytes.subarray(0, room))
     place.at += written
     return written

@@ -89,7 +89,7 @@ export function liveReport(store: Store, run: RunRecord): Reply {
   const diagnoses = diagnoseStored(store, { run })
   const tests = store.lastRun('test')
   const events = run.trace ? ifStored(() => store.readTrace(run.runId, run.trace!)) : []
-  const isWhole = events && !isCutShort(events) && !run.notes?.length
+  const isWhole = events && !isCutShort(events) && !run.notes?.length && run.state !== 'crashed'
   const verdict = diagnoses.length ? 'Its last failed step:' : `No ${isWhole ? '' : 'stored '}step of it failed.`
   const unrelated = diagnoses[0]?.unrelated
   return {
