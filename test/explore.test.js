@@ -148,6 +148,38 @@ test('faults behind a hover, a key or a question, and in what fields and forms k
   expect(await project.verdicts(flows, 5000), flows.join('\n')).toEqual(flows.map(() => 'OK'))
 })
 
+test('junk in a dialog, an empty link and a button left disabled are faults, and their look-alikes are not', async () => {
+  let isBroken = true
+  const either = (broken, sound) => (isBroken ? broken : sound)
+  const page = () => `<title>Shop</title>
+    <nav><a href="${either('', '/terms')}">Terms</a> <a href="">Shop</a> <a href="">Try again</a>
+    <a href="" onclick="localStorage.language = 'de'">Deutsch</a></nav>
+    <nav><button onclick="alert('Order:\\n' + ${either('window.order', '7')})">Order</button>
+    <button onclick="alert('The result is undefined behaviour')">Hint</button>
+    <button onclick="this.disabled = true; ${either('', 'setTimeout(() => (this.disabled = false), 50)')}">Refresh</button>
+    <button onclick="this.disabled = true; setTimeout(() => (this.disabled = false), 30000)">Reload prices</button>
+    <button onclick="this.disabled = true">Claim</button></nav>
+    <form onsubmit="event.preventDefault(); join.disabled = ${either('true', '!!nick.value')}; out.textContent = nick.value ? 'Welcome' : 'Please enter a name'">
+      <input id=nick aria-label=Nickname><button id=join>Join</button></form>
+    <form onsubmit="event.preventDefault(); seek.disabled = true; window.last = q.value" oninput="seek.disabled = q.value === window.last">
+      <input id=q aria-label=Title value=Tea><button id=seek>Find</button></form><p id=out></p>`
+  const { url } = await app({
+    '/': (_, response) => response.writeHead(200, { 'content-type': 'text/html' }).end(page()),
+    '/terms': '<h1>Terms</h1>',
+  })
+  const { findings } = await project.explore(url)
+  expect(findings.map(({ kind, control }) => `${kind} ${control}`).sort()).toEqual([
+    'bad-text button "Order"',
+    'broken-link link "Terms"',
+    'stuck-control button "Join" with every field empty',
+    'stuck-control button "Refresh"',
+  ])
+  const flows = findings.map(({ flow }) => flow)
+  expect(await project.verdicts(flows, 300), flows.join('\n')).toEqual(flows.map(() => 'FAILED'))
+  isBroken = false
+  expect(await project.verdicts(flows, 5000), flows.join('\n')).toEqual(flows.map(() => 'OK'))
+})
+
 test("a form's own values come back after the wrong ones", async () => {
   const sent = []
   const { url } = await app({

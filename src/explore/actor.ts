@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises'
 import { optional } from '../cdp/session.ts'
 import type { Activity, Step } from '../steps/step.ts'
 import type { Browser } from './browser.ts'
@@ -72,7 +71,7 @@ export class Actor {
       if (move.control) await this.#use(move, attempt)
       else await this.#run(attempt, { verb: 'open', args: [move.open] })
       if (move.open && move.scrolls && !attempt.failure) await this.#run(attempt, { verb: 'scroll', args: ['bottom'] })
-      if (waitMs) await sleep(waitMs, undefined, { signal: browser.options.signal })
+      if (waitMs) await browser.pause(waitMs)
       await this.watcher.watch(attempt)
     } finally {
       if (guard.mode === 'careful') guard.mode = 'usual'

@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { optional } from '../cdp/session.ts'
 import type { LiveSession } from '../live/session.ts'
 import type { LiveSessions } from '../live/sessions.ts'
@@ -109,6 +110,10 @@ export class Browser {
     const restless = [...new Set([...(this.#restless.get(pathname) ?? []), ...view.restless])]
     this.#restless.set(pathname, restless)
     return { ...view, restless }
+  }
+
+  pause(ms: number): Promise<void> {
+    return sleep(ms, undefined, { signal: this.options.signal })
   }
 
   /** Closes the tabs that the app opened, and gives their URLs. */

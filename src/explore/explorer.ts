@@ -100,9 +100,9 @@ export class Explorer {
     const symptoms = this.#note(attempt, path, chain)
     if (/covered by|pointer-events/.test(attempt.failure ?? '') && !task.isRepeat) this.suspects.covered.push(task)
     // A button that stays disabled has refused the wrong value.
-    if (attempt.failure && symptoms.length === 0) return void (move.wrong && (task.state = 'tried'))
-    task.state = 'tried'
-    if (task.isRepeat) return
+    const isMade = !attempt.failure || symptoms.length > 0
+    if (isMade || move.wrong) task.state = 'tried'
+    if (!isMade || task.isRepeat) return
     const trial = report.addTrial(task, this.stepsOf(path), attempt, symptoms)
     this.suspects.remember(task, attempt, trial)
     this.frontier.confirm(task, attempt.activity.notices)
@@ -162,8 +162,7 @@ export class Explorer {
     await this.#openUnlinked(scope.guesses, true)
     await this.#openUnlinked(this.#menuLinks, false)
     let isNew = true
-    for (report.rounds = 1; isNew && report.rounds < MAX_ROUNDS && this.#hasTime; report.rounds++)
-      isNew = await this.#revisit()
+    for (let round = 1; isNew && round < MAX_ROUNDS && this.#hasTime; round++) isNew = await this.#revisit()
     // What such an app holds in memory is gone after each load, so each change is made again, and then looked for.
     for (const moves of walker.isSinglePage ? this.suspects.changes.slice(0, MAX_TOURS) : [])
       if (this.#hasTime && (await walker.follow(moves))) await this.#revisit()

@@ -13,6 +13,8 @@ const MAX_PER_SHAPE = 60
 const MAX_PAGES_PER_ROUTE = 20
 const MAX_OPTIONS = 6
 const CLOSES = /^(?:close|cancel|dismiss|back|hide|no\b|[×✕✖x]$)/i
+/** Lower goes first. */
+const RANKS = { field: 0, usual: 1, repeat: 2, closes: 3, leaves: 4 } as const
 
 export interface Task {
   move: ControlMove
@@ -20,8 +22,7 @@ export interface Task {
   /** The shortest way to it, which starts by opening a page. `chain` is the way that it was found, link by link. */
   path: Move[]
   chain: Move[]
-  /** Lower goes first. */
-  rank: number
+  rank: (typeof RANKS)[keyof typeof RANKS]
   /** One more of a kind that has been tried. */
   isExtra: boolean
   /** A second click, made only while the control is at hand. */
@@ -29,13 +30,18 @@ export interface Task {
   state: 'waiting' | 'tried' | 'unreached'
 }
 
-function movesFor(control: Control, view: View): Task['move'][] {
+function movesFor(control: Control, view: View): ControlMove[] {
   const { field, form } = control
   if (form)
     return [...wrongValues(fieldsOf(control, view), form.checked).map((wrong) => ({ control, wrong })), { control }]
   const options = field?.options?.filter((option) => option !== field.value).slice(0, MAX_OPTIONS)
   if (options) return options.map((value) => ({ control, value }))
   return field && isSearch(field) ? [{ control, value: NO_MATCH }, { control }] : [{ control }]
+}
+
+function rankOf({ href, name, field }: Control, page: string): Task['rank'] {
+  if (href) return pageOf(href) === page ? RANKS.usual : RANKS.leaves
+  return CLOSES.test(name) ? RANKS.closes : field ? RANKS.field : RANKS.usual
 }
 
 /** What is left to try. */
@@ -81,7 +87,7 @@ export class Frontier {
           this.surplus++
           continue
         }
-        const rank = href ? (pageOf(href) === url ? 1 : 4) : CLOSES.test(control.name) ? 3 : field ? 0 : 1
+        const rank = rankOf(control, url)
         const moves = movesFor(control, view).filter(({ wrong }) => !wrong || alike <= 2)
         this.tasks.push(
           ...moves.map((move): Task => ({ move, url, path, chain, rank, isExtra: alike > 3, state: 'waiting' })),
@@ -106,7 +112,7 @@ export class Frontier {
       ...task,
       path: [...path, move],
       chain: [...chain, move],
-      rank: 2,
+      rank: RANKS.repeat,
       isRepeat: true,
       state: 'waiting',
     })
@@ -133,12 +139,13 @@ export class Frontier {
       (task) => isHere(task, url) && usable(view, task.move.control),
     )
     // What a move has opened up is done before the move is undone.
-    const order = ({ rank, path, isRepeat }: Task) => (rank === 4 ? 0 : -10 * (path.length - Number(!!isRepeat))) + rank
+    const order = ({ rank, path, isRepeat }: Task) =>
+      (rank === RANKS.leaves ? 0 : -10 * (path.length - Number(!!isRepeat))) + rank
     const atHand = here.sort((a, b) => order(a) - order(b))[0]
     // A page is finished before it is left, while what earlier moves built up in memory is still there.
     const behind =
-      atHand?.rank === 4 || !atHand
-        ? first.find((task) => task.url === url && task.rank < 4 && task.path.length > 1)
+      atHand?.rank === RANKS.leaves || !atHand
+        ? first.find((task) => task.url === url && task.rank < RANKS.leaves && task.path.length > 1)
         : undefined
     return behind ?? atHand ?? first[0] ?? this.waiting[0]
   }

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto'
+import { hash } from 'node:crypto'
 
 /** A short name for a text, which gives nothing of it away. */
-export const hashOf = (text: string) => createHash('sha256').update(text).digest('hex').slice(0, 16)
+export const hashOf = (text: string) => hash('sha256', text).slice(0, 16)

@@ -85,7 +85,8 @@ export class Login {
     const { activity } = await this.actor.make({ open: this.saved.landing })
     const isIn = this.actor.view && pageOf(this.actor.view.url) === this.saved.landing && !loginButton(this.actor.view)
     if (isIn && !activity.requests.some(({ status }) => status === 401)) return true
-    return ((this.saved = undefined), false)
+    this.saved = undefined
+    return false
   }
 
   /** `way` leads to the form. */
@@ -99,9 +100,8 @@ export class Login {
     }
     steps.push(...(await this.#send()))
     const { cookies } = await browser.driver.connected().link.browser.root.send('Storage.getCookies', {})
-    const { localStorage = {}, sessionStorage = {} } = await browser.driver
-      .state()
-      .then(() => browser.driver.readState())
+    await browser.driver.state()
+    const { localStorage = {}, sessionStorage = {} } = await browser.driver.readState()
     const flow = steps.map((step) => browser.session.log.redactor.text(formatStep(step)))
     this.saved = { cookies, local: localStorage, session: sessionStorage, landing: pageOf(actor.view!.url), flow }
     writeFileSync(this.#file, JSON.stringify(this.saved), { mode: 0o600 })

@@ -4,7 +4,7 @@ import type { Step } from '../steps/step.ts'
 import type { Exploration } from '../trace/run.ts'
 import type { Task } from './frontier.ts'
 import { checksOf, effectsOf } from './judge/effects.ts'
-import { hasMoved, type Symptom } from './judge/symptom.ts'
+import { isOfLinkTarget, type Symptom } from './judge/symptom.ts'
 import { describeMove, type Attempt } from './move.ts'
 import { flowOf, type Proof } from './prove.ts'
 import { pageOf, pathOf, routeOf } from './urls.ts'
@@ -51,7 +51,6 @@ export class Report {
   unreached = 0
   surplus = 0
   external = 0
-  rounds = 0
   hasConverged = false
   /** False when only one page is explored. */
   isWhole = true
@@ -59,9 +58,7 @@ export class Report {
   constructor(public origin: string) {}
 
   route(url: string) {
-    const path = routeOf(url)
-    if (!this.routes.has(path)) this.routes.set(path, { visited: false, controls: new Set(), tried: new Set() })
-    return this.routes.get(path)!
+    return this.routes.getOrInsert(routeOf(url), { visited: false, controls: new Set(), tried: new Set() })
   }
 
   #flow = (steps: Step[]) => [...this.prefix, ...steps.map(formatStep)].join('; ')
@@ -87,9 +84,7 @@ export class Report {
     const attempt = proof.attempts.at(-1)!
     const { move, before, views } = attempt
     const arrived = move.open ?? views.at(-1)?.url ?? move.control?.href
-    // A fault of the page that a link leads to is that page's. A link that leads nowhere is a fault where it stands.
-    const isOfTarget =
-      !move.control || (move.control.href && hasMoved(attempt) && !/^broken-(?:link|anchor)|redirect/.test(kind))
+    const isOfTarget = !move.control || isOfLinkTarget(proof.symptom, attempt)
     const route = pathOf(pageOf(isOfTarget ? arrived! : before!.url))
     const control = move.control && describeMove(move)
     const title = `${route} ${control ?? 'on load'}: ${evidence}`

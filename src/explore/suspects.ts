@@ -1,8 +1,10 @@
 import type { Step } from '../steps/step.ts'
 import type { Task } from './frontier.ts'
-import { hasMoved, type Setting, type Symptom } from './judge/symptom.ts'
+import { isLeftDisabled } from './judge/stuck.ts'
+import { isOfLinkTarget, type Setting, type Symptom } from './judge/symptom.ts'
 import type { Attempt, Move } from './move.ts'
-import { Prover, type Suspect } from './prove.ts'
+import { proveCovered, proveDead, proveStuck } from './prove-controls.ts'
+import { Prover, type Proof, type Suspect } from './prove.ts'
 import type { Report, Trial } from './report.ts'
 import { pageOf, routeOf } from './urls.ts'
 import type { Walker } from './walker.ts'
@@ -16,6 +18,7 @@ interface Done {
   lines: string[]
   /** How likely it is to have changed what other pages show. */
   weight: number
+  isLeftDisabled: boolean
 }
 
 /** What looked like a fault, until a replay has shown whether it is one. */
@@ -36,9 +39,7 @@ export class Suspects {
     const changes = this.#done.filter(({ weight }) => weight > 0).sort((a, b) => b.weight - a.weight)
     const kindOf = ({ task }: Done) =>
       `${routeOf(task.url)} ${task.move.control.shape} ${task.move.control.name.split(' ')[0]}`
-    const firsts = new Map<string, Task>()
-    for (const done of changes) if (!firsts.has(kindOf(done))) firsts.set(kindOf(done), done.task)
-    return [...firsts.values()].map(({ path, move }) => [...path, move])
+    return Array.from(Map.groupBy(changes, kindOf).values(), ([first]) => [...first!.task.path, first!.task.move])
   }
 
   remember(task: Task, attempt: Attempt, trial: Trial): void {
@@ -49,7 +50,8 @@ export class Suspects {
     const weight = isChange
       ? 2 * Number(CHANGES.test(control.name)) + Number(writes || stores) + Number(!!control.form)
       : 0
-    this.#done.push({ task, trial, weight, lines: (trial.effects.length === 0 && attempt.before?.lines) || [] })
+    const lines = (trial.effects.length === 0 && attempt.before?.lines) || []
+    this.#done.push({ task, trial, weight, lines, isLeftDisabled: isLeftDisabled(attempt) })
   }
 
   /** `way` is the steps of `path` before its last move. */
@@ -61,7 +63,7 @@ export class Suspects {
       const isPlainer =
         first?.control && first.wrong && move.control && move.control.key === first.control.key && !move.wrong
       if (!isPlainer && (first || this.report.findings.has(symptom.signature))) continue
-      const isOfPage = move.control?.href && hasMoved(attempt) && !/^broken-(?:link|anchor)|redirect/.test(symptom.kind)
+      const isOfPage = isOfLinkTarget(symptom, attempt)
       const direct = isOfPage ? pageOf(views.at(-1)!.url) : move.open && move.scrolls && move.open
       const ways = [...(direct ? [[{ open: direct }]] : []), path, ...(chain.length > path.length ? [chain] : [])]
       const nearby = this.#done.filter(
@@ -83,37 +85,44 @@ export class Suspects {
     }
   }
 
+  /** The moves that may give a control something to do, likeliest first. */
+  #neighboursOf({ url, move: { control } }: Task): Move[] {
+    const nearness = ({ task: { move }, weight }: Done) =>
+      2 * (Number(move.control.shape === control.shape) + weight) - Math.abs(move.control.place - control.place)
+    return this.#done
+      .filter(({ task, trial }) => task.url === url && trial.effects.length > 0 && mayPrepare(task.move))
+      .sort((a, b) => nearness(b) - nearness(a))
+      .map(({ task }) => task.move)
+  }
+
   /** Whether there was time for all of them. */
   async settle(deadline: number, progress: () => void): Promise<boolean> {
     const { report } = this
     const hasTime = () => Date.now() < deadline
     const prover = new Prover(this.walker, this.setting, this.startUrl, hasTime)
-    const silent = this.#done.filter(
-      ({ task: { move }, trial }) =>
-        trial.effects.length === 0 && trial.verdict !== 'failed' && !move.wrong && mustAct(move),
-    )
-    const judged = new Set<string>()
-    for (const { task, trial, lines } of silent) {
-      const { family, shape } = task.move.control
-      const id = `${routeOf(task.url)} ${family}`
-      if (judged.has(id) || !hasTime()) continue
-      judged.add(id)
-      const others = this.#done.filter(
-        (done) => done.task.url === task.url && done.trial.effects.length > 0 && mayPrepare(done.task.move),
-      )
-      const distance = ({ task: other }: Done) => Math.abs(other.move.control.place - task.move.control.place)
-      const nearness = (done: Done) =>
-        2 * (Number(done.task.move.control.shape === shape) + done.weight) - distance(done)
-      const proof = await prover.proveDead(
-        task,
-        others.sort((a, b) => nearness(b) - nearness(a)).map((done) => done.task.move),
-        lines,
-      )
-      if (proof) [trial.verdict] = ['failed', report.addFinding(proof, true)]
-      progress()
+    /** Like controls have like faults, so one of each family is judged. */
+    async function judgeEach(suspects: Done[], prove: (done: Done) => Promise<Proof | undefined>) {
+      const families = Map.groupBy(suspects, ({ task }) => `${routeOf(task.url)} ${task.move.control.family}`)
+      for (const [first] of families.values()) {
+        const proof = hasTime() && (await prove(first!))
+        if (proof) {
+          first!.trial.verdict = 'failed'
+          report.addFinding(proof, true)
+        }
+        progress()
+      }
     }
+    const unblamed = this.#done.filter(({ trial }) => trial.verdict !== 'failed')
+    await judgeEach(
+      unblamed.filter(({ task: { move }, trial }) => trial.effects.length === 0 && !move.wrong && mustAct(move)),
+      ({ task, lines }) => proveDead(prover, task, this.#neighboursOf(task), lines),
+    )
+    await judgeEach(
+      unblamed.filter((done) => done.isLeftDisabled),
+      ({ task }) => proveStuck(prover, task),
+    )
     for (const task of this.covered) {
-      const proof = hasTime() ? await prover.proveCovered(task) : undefined
+      const proof = hasTime() ? await proveCovered(prover, task) : undefined
       if (proof && !report.findings.has(proof.symptom.signature)) report.addFinding(proof, true)
     }
     const unprovenFirst = [...this.#seen.values()].sort(

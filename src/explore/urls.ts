@@ -8,6 +8,9 @@ export const pageOf = (url: string) => url.replace(/#(?!!?\/).*$/s, '').replace(
 /** The path, query and fragment. */
 export const pathOf = (url: string) => url.replace(/^\w+:\/\/[^/]*/, '') || '/'
 
+/** The same, up to its query. */
+export const barePathOf = (url: string) => pathOf(url).split('?')[0]!
+
 const ID = /^(?:\d+|[\da-f-]{12,}|[a-z]{1,4}[-_]?\d{2,})$/i
 
 /** The same for pages that differ only in an id or in the values of their query. */

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises'
 import { optional } from '../cdp/session.ts'
 import { isApiCall } from '../steps/describe.ts'
 import type { RequestSummary } from '../steps/step.ts'
@@ -45,8 +44,7 @@ export class Watcher {
     const { browser } = this
     attempt.popups = await browser.closePopups()
     const began = Date.now()
-    while (browser.guard.mayLoop && Date.now() - began < this.patienceMs * 2)
-      await sleep(POLL_MS, undefined, { signal: browser.options.signal })
+    while (browser.guard.mayLoop && Date.now() - began < this.patienceMs * 2) await browser.pause(POLL_MS)
     let { view, open } = await this.#read(attempt)
     for (let round = 0; view; { view, open } = await this.#read(attempt)) {
       // A timer may be the limit on a request, so it runs early only when none is open.
@@ -67,7 +65,7 @@ export class Watcher {
         break
       }
       await browser.scout('revealSpinner')
-      await sleep(POLL_MS, undefined, { signal: browser.options.signal })
+      await browser.pause(POLL_MS)
     }
     if (!attempt.waitedMs) this.slowestMs = Math.max(this.slowestMs, Date.now() - began)
     attempt.views = view ? [...attempt.views, view] : []

@@ -2,9 +2,9 @@ import { grouped, isApiCall, requestLine } from '../../steps/describe.ts'
 import type { RequestSummary, Step } from '../../steps/step.ts'
 import { clip } from '../../store/timeline/text.ts'
 import type { Attempt } from '../move.ts'
-import { isOwn, pageOf, pathOf } from '../urls.ts'
+import { barePathOf, isOwn, pageOf, pathOf } from '../urls.ts'
 import { complaintsOf } from './forms.ts'
-import { addedLines, hasMoved, step, wasHeld } from './symptom.ts'
+import { addedLines, expectAnswer, hasLoaded, hasMoved, step, wasHeld } from './symptom.ts'
 
 /** A form that the browser sends counts too. */
 const isCall = (request: RequestSummary) =>
@@ -15,7 +15,7 @@ export function effectsOf(attempt: Attempt, origin: string): string[] {
   const { activity, views, before, held, popups } = attempt
   const view = views.at(-1)
   const calls = activity.requests.filter((request) => isCall(request) && request.error !== 'cancelled')
-  const isLoaded = view?.documentId !== before?.documentId
+  const isLoaded = hasLoaded(attempt)
   const signals = [...new Set(views.flatMap((each) => each.signals))]
   // A menu that CSS opens changes no node.
   const isChanged =
@@ -54,15 +54,8 @@ export function checksOf(attempt: Attempt, origin: string): Step[] {
   )
   const text = texts.find((line) => !/\d/.test(line) && !before?.lines.some((old) => old.includes(line)))
   return [
-    ...(call
-      ? [
-          {
-            ...step('expect net', pathOf(call.url).split('?')[0]!, String(call.status)),
-            flags: { method: call.method },
-          },
-        ]
-      : []),
-    ...(hasMoved(attempt) ? [step('expect url', pathOf(pageOf(view.url)).split('?')[0]!)] : []),
+    ...(call ? [expectAnswer(call, String(call.status))] : []),
+    ...(hasMoved(attempt) ? [step('expect url', barePathOf(pageOf(view.url)))] : []),
     ...(text ? [step('expect text', text)] : []),
   ]
 }

@@ -3,7 +3,7 @@ import type { PageError } from '../../steps/step.ts'
 import type { Attempt } from '../move.ts'
 import { isOwn } from '../urls.ts'
 import { refusalsIn } from './requests.ts'
-import { SINCE_START, step, wasHeld, withoutNumbers, type Setting, type Symptom } from './symptom.ts'
+import { SINCE_START, step, waitForTimers, wasHeld, withoutNumbers, type Setting, type Symptom } from './symptom.ts'
 
 /** The browser's own remarks, and what only an unattended browser runs into. */
 const HARMLESS =
@@ -24,7 +24,7 @@ function isForeign({ at = '', text, kind }: PageError, origin: string): boolean 
 }
 
 export function errorSymptoms(attempt: Attempt, setting: Setting): Symptom[] {
-  const { activity, prompt, move, hurriedMs } = attempt
+  const { activity, prompt, move } = attempt
   const isRefused = refusalsIn(attempt, setting).length > 0
   const isHeld = wasHeld(attempt)
   function isExpected(error: PageError): boolean {
@@ -47,7 +47,7 @@ export function errorSymptoms(attempt: Attempt, setting: Setting): Symptom[] {
         evidence: errorLine(error),
         // Nothing tells when an error has not come.
         checks: [
-          ...(isLate ? [step('wait', String(Math.ceil(hurriedMs / 100) * 100 + 300))] : []),
+          ...(isLate ? [waitForTimers(attempt)] : []),
           { ...step('expect no-errors'), flags: isEarly ? SINCE_START : undefined },
         ],
         needsProof: isLate,

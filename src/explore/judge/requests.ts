@@ -4,9 +4,18 @@ import { clip } from '../../store/timeline/text.ts'
 import { isHanging } from '../watcher.ts'
 import { without } from '../../trace/multiset.ts'
 import type { Attempt } from '../move.ts'
-import { isOwn, NOISE, pathOf, routeOf } from '../urls.ts'
+import { barePathOf, isOwn, NOISE, pathOf, routeOf } from '../urls.ts'
 import { isLookup } from '../values.ts'
-import { hasMoved, SINCE_START, step, withoutNumbers, type Kind, type Setting, type Symptom } from './symptom.ts'
+import {
+  expectAnswer,
+  hasMoved,
+  SINCE_START,
+  step,
+  withoutNumbers,
+  type Kind,
+  type Setting,
+  type Symptom,
+} from './symptom.ts'
 
 /** What a browser asks for by itself. */
 const UNASKED = /favicon|apple-touch-icon|\.map$|\/\.well-known\//
@@ -78,7 +87,7 @@ function kindOf({ kind, error, status = 0, method, url }: RequestSummary, { move
 }
 
 const signatureOf = ({ method, url, kind }: RequestSummary) =>
-  `${method} ${/fetch|xhr/.test(kind) ? routeOf(url) : pathOf(url).split('?')[0]}`
+  `${method} ${/fetch|xhr/.test(kind) ? routeOf(url) : barePathOf(url)}`
 
 /** One click that stores the same thing twice. A retry follows a failure, and a page that loads may ask twice in development. */
 function repeatedWrite(attempt: Attempt, origin: string): Symptom[] {
@@ -114,24 +123,20 @@ function repeatedWrite(attempt: Attempt, origin: string): Symptom[] {
   ]
 }
 
-export function requestSymptoms(attempt: Attempt, setting: Setting): Symptom[] {
-  const { activity, prompt, move, waitedMs, views } = attempt
+function failedRequests(attempt: Attempt, setting: Setting): Symptom[] {
+  const { activity, prompt, move } = attempt
   const { origin } = setting
   const failed = activity.requests.filter((request) => request.failed)
   const faulty = failed.filter((request) => !isExcused(request, attempt, setting))
-  const expectAnswer = ({ url, method }: RequestSummary, status?: string) => ({
-    ...step('expect net', pathOf(url).split('?')[0]!, ...(status ? [status] : [])),
-    flags: { method },
-  })
   // What our own values or the guard brought about does not come back in another flow.
   const isUnprovoked = attempt.sent.length === 0 && attempt.held.length === 0 && (move.control || !move.guessed)
   if (isUnprovoked && failed.length > faulty.length) setting.isNoisy = true
   function expectNoFailure({ url, status, error }: RequestSummary) {
     if (!status || error || (failed.length === 1 && !setting.isNoisy)) return step('verify')
-    const isIt = `name.includes(${JSON.stringify(pathOf(url).split('?')[0])}) && responseStatus >= 400`
+    const isIt = `name.includes(${JSON.stringify(barePathOf(url))}) && responseStatus >= 400`
     return step('expect eval', `!performance.getEntries().some(({ name, responseStatus }) => ${isIt})`)
   }
-  const symptoms = faulty.map((request): Symptom => {
+  return faulty.map((request): Symptom => {
     const kind = kindOf(request, attempt)
     const isLate = !prompt.requests.some(({ url }) => url === request.url)
     const isEarly = attempt.filled?.requests.some(({ url }) => url === request.url)
@@ -151,22 +156,28 @@ export function requestSymptoms(attempt: Attempt, setting: Setting): Symptom[] {
       checks: [isEarly ? { ...check, flags: { ...check.flags, ...SINCE_START } } : check],
     }
   })
-  symptoms.push(...repeatedWrite(attempt, origin))
+}
+
+function hangingRequests(attempt: Attempt, origin: string): Symptom[] {
+  const { activity, move, waitedMs, views } = attempt
   // What a page asks for as it loads, and shows no sign of waiting for, may be a long poll.
   const screen = views.at(-1)?.screen
   const isAwaited =
     screen?.spinner ||
     screen?.blank ||
     (move.control && move.control.kind !== 'link' && views[0]?.documentId === attempt.before?.documentId)
-  for (const request of waitedMs && isAwaited ? activity.requests.filter((each) => isHanging(each, origin)) : []) {
-    const evidence = `${request.method} ${pathOf(request.url)} had no answer after ${Math.round(waitedMs / 1000)} s`
-    symptoms.push({
-      kind: 'hanging-request',
-      signature: `${signatureOf(request)} hangs`,
-      evidence,
-      checks: [expectAnswer(request)],
-      needsProof: !screen?.spinner && !screen?.blank,
-    })
-  }
-  return symptoms
+  const hanging = waitedMs && isAwaited ? activity.requests.filter((each) => isHanging(each, origin)) : []
+  return hanging.map((request) => ({
+    kind: 'hanging-request',
+    signature: `${signatureOf(request)} hangs`,
+    evidence: `${request.method} ${pathOf(request.url)} had no answer after ${Math.round(waitedMs / 1000)} s`,
+    checks: [expectAnswer(request)],
+    needsProof: !screen?.spinner && !screen?.blank,
+  }))
 }
+
+export const requestSymptoms = (attempt: Attempt, setting: Setting): Symptom[] => [
+  ...failedRequests(attempt, setting),
+  ...repeatedWrite(attempt, setting.origin),
+  ...hangingRequests(attempt, setting.origin),
+]

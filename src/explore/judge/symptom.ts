@@ -1,8 +1,8 @@
-import type { Step } from '../../steps/step.ts'
+import type { RequestSummary, Step } from '../../steps/step.ts'
 import { without } from '../../trace/multiset.ts'
 import type { Attempt } from '../move.ts'
 import type { View } from '../page/api.ts'
-import { pageOf } from '../urls.ts'
+import { barePathOf, pageOf } from '../urls.ts'
 
 export type Kind =
   | 'exception'
@@ -23,6 +23,7 @@ export type Kind =
   | 'bad-text'
   | 'dead-control'
   | 'covered-control'
+  | 'stuck-control'
   | 'accepts-invalid'
   | 'rejects-valid'
   | 'lost-change'
@@ -50,6 +51,14 @@ export interface Setting {
 }
 
 export const step = (verb: string, ...args: string[]): Step => ({ verb, args })
+
+export const expectAnswer = ({ url, method }: RequestSummary, status?: string): Step => ({
+  ...step('expect net', barePathOf(url), ...(status ? [status] : [])),
+  flags: { method },
+})
+
+/** For a check that something has not come, which would pass if it came before the move's timers have run. */
+export const waitForTimers = ({ hurriedMs }: Attempt) => step('wait', String(Math.ceil(hurriedMs / 100) * 100 + 300))
 
 /** Steps that fail unless the flow's last action changes something, outside of what changes by itself. */
 export function expectChange({ restless }: View): Pick<Symptom, 'setup' | 'checks'> {
@@ -80,6 +89,12 @@ export const pageRequest = ({ activity, views }: Attempt) =>
 
 export const hasMoved = ({ before, views }: Attempt) =>
   !!before && !!views[0] && pageOf(views.at(-1)!.url) !== pageOf(before.url)
+
+export const hasLoaded = ({ before, views }: Attempt) => views.at(-1)?.documentId !== before?.documentId
+
+/** A fault of the page that a link leads to is that page's. A link that leads nowhere is a fault where it stands. */
+export const isOfLinkTarget = ({ kind }: Symptom, attempt: Attempt) =>
+  !!attempt.move.control?.href && hasMoved(attempt) && !/^broken-(?:link|anchor)|redirect/.test(kind)
 
 /** The app went without an answer because of the guard, so what it did next says nothing about it. */
 export const wasHeld = ({ held, views }: Attempt) =>

@@ -41,6 +41,8 @@ export interface Control {
   /** The heading of the dialog that it is in. */
   context?: string
   href?: string
+  /** A link with an empty `href`, unless by its name or place it is meant to lead to this page. */
+  lacksTarget: boolean
   /** A link that opens a tab or downloads. */
   opensApart?: boolean
   /** In the header, navigation or footer, and so likely on every page. */
@@ -100,6 +102,8 @@ export interface View {
   restless: string[]
   /** Timers that were set since `begin` and have yet to run. */
   timers: number
+  /** Whether it also set one that is too long to be run early, or one that still repeats. */
+  hasLaterTimers: boolean
 }
 
 export interface Scout {

@@ -23,6 +23,8 @@ export class Clock {
   /** How far the timers that ran early have moved time. */
   #skipped = 0
   readonly #timers = new Map<unknown, Timer>()
+  /** The action's timers that outlast a hurry. */
+  readonly #later = new Set<unknown>()
 
   install(): void {
     for (const name of ['setTimeout', 'setInterval'] as const) {
@@ -43,12 +45,19 @@ export class Clock {
           const id = original(run, delay)
           if (action === this.#action && ms <= MAX_HURRIED_MS)
             this.#timers.set(id, { due: now() + this.#skipped + ms, repeats, run })
+          if (action === this.#action && (repeats || ms > MAX_HURRIED_MS)) this.#later.add(id)
           return id
         },
       })
     }
     for (const name of ['clearTimeout', 'clearInterval'] as const) {
-      window[name] = new Proxy(window[name], { apply: (original, _, [id]) => (this.#timers.delete(id), original(id)) })
+      window[name] = new Proxy(window[name], {
+        apply: (original, _, [id]) => {
+          this.#timers.delete(id)
+          this.#later.delete(id)
+          return original(id)
+        },
+      })
     }
   }
 
@@ -57,6 +66,11 @@ export class Clock {
     this.#beganAt = now()
     this.#skipped = 0
     this.#timers.clear()
+    this.#later.clear()
+  }
+
+  get hasLater(): boolean {
+    return this.#later.size > 0
   }
 
   get pending(): number {

@@ -17,6 +17,7 @@ const OTHERS = '[role=link],[role=option],[role=checkbox],[role=radio],[role=com
 const ANY = `a[href],${BUTTONS},${FIELDS}`
 const ACTIVE =
   '[aria-selected=true],[aria-pressed=true],[aria-checked=true],[aria-current]:not([aria-current=false]),[data-state=active],.active,.selected,.current,.on,[class*=-active],[class*=-selected],li.active>*'
+const RELOADS = /\b(?:re(?:load|fresh|try|set|start)|again|start over|another|new|cancel|clear|all|back|top|here)\b/i
 
 export const idOf = (element: Element) => (Reflect.get(window, Symbol.for(AGENT_KEY)) as Agent).idOf(element)
 export function labelOf(element: Element): string {
@@ -68,10 +69,25 @@ function hintsOf(element: Element): string {
     .slice(0, 500)
 }
 
+function hrefOf(link: Element): string | undefined {
+  try {
+    return new URL(link.getAttribute('href')!, link.baseURI).href
+  } catch {
+    return undefined
+  }
+}
+
+function lacksTarget(element: Element, name: string): boolean {
+  if (!name || !element.matches('a[href=""]') || RELOADS.test(name) || element.matches(ACTIVE)) return false
+  const isHome = /^home\b/i.test(name) || !!element.closest('h1,[class*=logo i],[class*=brand i],[id*=logo i]')
+  const titles = `${document.title} ${document.querySelector('h1')?.textContent}`
+  return !isHome && !titles.toLowerCase().includes(name.toLowerCase())
+}
+
 function describe(element: Element, kind: Control['kind'], shape: string): Omit<Control, 'key' | 'place'> {
   const name = clip(nameOf(element), 80)
   const link = kind === 'link' ? (element as HTMLAnchorElement) : undefined
-  const href = link && new URL(link.getAttribute('href')!, link.baseURI).href
+  const href = link && hrefOf(link)
   const hook = ['id', 'name', ...TEST_ATTRIBUTES]
     .map((key) => element.getAttribute(key))
     .find((value) => /^[a-z][\w-]*$/i.test(value ?? ''))
@@ -88,6 +104,7 @@ function describe(element: Element, kind: Control['kind'], shape: string): Omit<
       ? squeeze(dialog.parentElement!.closest(DIALOGS)?.textContent ?? dialog.textContent!).slice(0, 200)
       : undefined,
     href,
+    lacksTarget: lacksTarget(element, name),
     opensApart: link && (link.hasAttribute('download') || link.target === '_blank'),
     shared:
       !!element.closest('header,nav,footer,[role=banner],[role=navigation]') &&
@@ -112,7 +129,7 @@ export function findControls(): Control[] {
   for (const element of all.length > MAX_ELEMENTS ? queryAll(scopes, ANY) : all) {
     if (controls.size === MAX_CONTROLS) break
     const kind = kindOf(element)
-    if (!kind || (kind === 'link' && !URL.canParse(element.getAttribute('href')!, element.baseURI))) continue
+    if (!kind || (kind === 'link' && !hrefOf(element))) continue
     const shape = shapeOf(element)
     if ((counts.get(shape) ?? 0) >= MAX_PER_SHAPE * (kind === 'link' ? 5 : 1)) continue
     if (!(element.matches('[type=checkbox],[type=radio]') ? isOnScreen(element, 'check') : isVisible(element))) continue

@@ -34,6 +34,7 @@ function createScout(): Scout {
       signals: signals.list(),
       restless: [...signals.restless],
       timers: clock.pending,
+      hasLaterTimers: clock.hasLater,
       controls: findControls(),
       menuLinks: findMenuLinks(),
       frames: [...document.querySelectorAll('iframe')].map(({ src }) => src),

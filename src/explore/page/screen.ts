@@ -1,14 +1,9 @@
 import { isVisible, queryAll, scopesUnder, squeeze } from '../../recorder/live/tree.ts'
-import { CRASH } from '../crash-words.ts'
+import { CRASH, JUNK, junkIn } from '../fault-words.ts'
 import type { Screen, Sighting } from './api.ts'
 import { idOf, labelOf } from './controls.ts'
 
 const QUOTING = 'code,pre,kbd,samp,var,textarea,script,style,noscript,template,[contenteditable]'
-const JUNK =
-  /\[object [A-Z]\w+\]|Invalid Date|(?<![\w"'`‘“/.-])(?:undefined|NaN)(?![a-z]{3}|["'`’”]|\.\w)|(?<=^|[:,$€£] ?)(?:null|-?Infinity)(?=$|[!%])|^null null$|\{\{ ?[\w.]+ ?\}\}|\$\{[\w.]+\}/
-/** Prose about programming uses these words on purpose. */
-const PROSE =
-  /\b(?:is|are|was|be|an?|the|or|of|returns?|about|why|left|remains?|means?) (?:undefined|NaN)\b|\b(?:undefined|NaN) (?:behaviou?r|is|and|or|values?|variables?|means|in|vs)\b/i
 const WAITING =
   /^(?:(?:loading|fetching|please wait)\b.{0,30}(?:…|\.\.\.)|loading|please wait|(?:sav|send|process|submitt|search|upload|generat|sync|refresh|check|work|export|calculat)ing\b.{0,25}(?:…|\.\.\.))$/i
 const SPINNERS =
@@ -66,9 +61,8 @@ export function readScreen(): Screen {
   const shown = (css: string) => queryAll(scopes, css).filter((each) => !each.closest(QUOTING) && isShown(each))
   const junk: Screen['junk'] = []
   const addJunk = (element: Element, text: string, context = text) => {
-    const word = junk.length < 20 && JUNK.exec(text)?.[0]
-    if (word && (word[0] === '[' || (!PROSE.test(context) && context.split(' ').length < 25)))
-      junk.push({ ...sighting(element, context), word })
+    const word = junk.length < 20 && junkIn(text, context)
+    if (word) junk.push({ ...sighting(element, context), word })
   }
   let waiting: Element | undefined
   for (const scope of scopes) {
