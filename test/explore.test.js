@@ -25,6 +25,7 @@ async function app(routes) {
 }
 
 test('what only looks like a fault is none', async () => {
+  const delays = [1800]
   const { url } = await app({
     '/': `<title>Fine</title><link rel=icon href=/favicon.png>
       <p>Reading a missing key gives undefined, and the result is NaN.</p><code>[object Object]</code>
@@ -49,7 +50,8 @@ test('what only looks like a fault is none', async () => {
         <input id=q aria-label="Parcel code"><button>Look up</button></form>
       <p id=out></p><script>let n = 0; fetch('/api/session').then((r) => r.ok || console.error('Request failed: 401'))</script>`,
     '/help': '<h1>Help</h1>',
-    '/errors': '<h1>Errors</h1><p>One looks like this:</p><pre>TypeError: a is null</pre>',
+    '/slow': (_, response) => setTimeout(() => response.end('Late'), delays.pop() ?? 0),
+    '/errors': '<h1>Errors</h1><iframe src=/slow></iframe><p>One looks like this:</p><pre>TypeError: a is null</pre>',
     '/report.csv': (_, response) => response.writeHead(200, { 'content-disposition': 'attachment' }).end('a,b'),
     '/admin': answer(403),
     '/api/session': answer(401),

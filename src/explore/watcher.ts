@@ -18,6 +18,10 @@ export const isHanging = (request: RequestSummary, origin: string) =>
   isOwn(request.url, origin) &&
   !(request.method === 'GET' && LONG_POLL.test(request.url))
 
+/** A page or a frame of the app's own that has yet to arrive. */
+export const isLoading = ({ kind, open, url }: RequestSummary, origin: string) =>
+  open && kind === 'document' && isOwn(url, origin)
+
 /** Waits for all that a move causes: its timers, its slow requests, and the spinner that it brought up. */
 export class Watcher {
   /** How long a spinner or an open request is given. */
@@ -31,12 +35,16 @@ export class Watcher {
 
   constructor(readonly browser: Browser) {}
 
-  async #read(attempt: Attempt) {
+  async #read(attempt: Attempt, began: number) {
     const { browser } = this
+    const { guard } = browser
+    while (guard.mayLoop && Date.now() - began < this.patienceMs * 2) await browser.pause(POLL_MS)
     const view = await browser.look()
     attempt.activity = await browser.driver.activity(MARK)
     if (!attempt.hurriedMs) attempt.prompt = attempt.activity
-    const open = attempt.activity.requests.filter((request) => isHanging(request, browser.guard.origin))
+    const open = attempt.activity.requests.filter(
+      (request) => isHanging(request, guard.origin) || isLoading(request, guard.origin),
+    )
     return { view, open: open.map(({ url }) => routeOf(url)) }
   }
 
@@ -44,9 +52,8 @@ export class Watcher {
     const { browser } = this
     attempt.popups = await browser.closePopups()
     const began = Date.now()
-    while (browser.guard.mayLoop && Date.now() - began < this.patienceMs * 2) await browser.pause(POLL_MS)
-    let { view, open } = await this.#read(attempt)
-    for (let round = 0; view; { view, open } = await this.#read(attempt)) {
+    let { view, open } = await this.#read(attempt, began)
+    for (let round = 0; view; { view, open } = await this.#read(attempt, began)) {
       // A timer may be the limit on a request, so it runs early only when none is open.
       if (this.hurries && open.length === 0 && view.timers > 0 && round++ < HURRY_ROUNDS) {
         attempt.views.push(view)

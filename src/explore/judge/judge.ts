@@ -1,6 +1,7 @@
-import { errorSymptoms } from './errors.ts'
 import type { Attempt } from '../move.ts'
 import { pathOf, routeOf } from '../urls.ts'
+import { isLoading } from '../watcher.ts'
+import { errorSymptoms } from './errors.ts'
 import { fieldSymptoms } from './fields.ts'
 import { formSymptoms } from './forms.ts'
 import { isRoutine, refusalsIn, requestSymptoms } from './requests.ts'
@@ -25,11 +26,10 @@ const FOLLOWS: Partial<Record<Kind, Kind[]>> = {
   'console-error': ['error-page'],
 }
 
-function failureSymptoms({ failure = '', move, activity, before }: Attempt): Symptom[] {
+function failureSymptoms({ failure = '', move, activity, before }: Attempt, { origin }: Setting): Symptom[] {
   const url = move.open ?? move.control.href ?? before?.url ?? ''
   const checks = [step('verify')]
-
-  const pending = activity.requests.find(({ kind, open }) => kind === 'document' && open)
+  const pending = activity.requests.find((request) => isLoading(request, origin))
   if (pending || failure.startsWith('the page did not load')) {
     const path = pathOf(pending?.url ?? url)
     return [
@@ -70,7 +70,7 @@ export function judge(attempt: Attempt, setting: Setting): Symptom[] {
     )
   const wasRefused = refusalsIn(attempt, setting).some((request) => !isRoutine(request))
   const all = [
-    ...failureSymptoms(attempt),
+    ...failureSymptoms(attempt, setting),
     ...fromRequests,
     ...errorSymptoms(attempt, setting),
     ...screenSymptoms(attempt, wasRefused),
