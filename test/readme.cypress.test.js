@@ -40,7 +40,7 @@ test("the README's commands work on the example shop", async () => {
     const { code, stdout } = await project.cli(...split(command))
     replies.push([code, stdout])
   }
-  expect(replies).toEqual(EXPECTED.map(([code, reply]) => [code, expect.stringMatching(reply)]))
+  expect(replies, replies.join('\n')).toEqual(EXPECTED.map(([code, reply]) => [code, expect.stringMatching(reply)]))
   for (const line of readme.match(/^(?:f1|error|cause) .*/gm)) expect(replies[1][1]).toContain(line)
 })
 

@@ -99,11 +99,12 @@ export function killAtRandom({ count, seed, graceMs = 5000, log = () => {} }) {
       log(`${victim} at ${percent}% of ${phase}: exit ${ended.code}, ${last.state}; ${problems.length} problems`)
     }
 
+    // Old runs are pruned until the daemon has ended.
+    await project.cli('stop')
     for (const runId of readdirSync(join(project.dir, '.cyscope', 'runs'))) {
       const { error, specs } = await project.json('results', runId)
       if (!specs) problems.push(`${runId} does not open: ${error}`)
     }
-    await project.cli('stop')
     if (!(await isSoon(() => !started().length, graceMs))) problems.push(`left: ${started().map((p) => p.command)}`)
     return { kills, problems }
   })
