@@ -16,7 +16,7 @@ export function isSensitiveName(name: string): boolean {
   if (name.length > 100 || name === 'PWD') return false
   const words: string[] = (name.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+/g) ?? []).map((word) => word.toLowerCase())
   while (words.length > 1 && QUALIFIER.test(words.at(-1)!)) words.pop()
-  const [last = '', before = ''] = words.toReversed()
+  const [last = '', before = ''] = [...words].reverse()
   if (words.length > 1 && HARMLESS.test(words[0]!) && name !== name.toUpperCase()) return false
   if (last === 'credentials' && before === 'allow') return false
   if (last === 'key' || last === 'keys') return KEY_KIND.test(before) || SECRET_ENDING.test(before)

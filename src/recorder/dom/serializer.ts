@@ -47,7 +47,7 @@ export class Serializer {
 
   subtrees(siblings: Node[], draft: Draft): NodeRecord[] {
     const records: NodeRecord[] = []
-    const nodes = siblings.toReversed()
+    const nodes = [...siblings].reverse()
     const parents: (BranchRecord | undefined)[] = nodes.map(() => undefined)
     const push = (node: Node | null, parent: BranchRecord) => node && nodes.push(node) && parents.push(parent)
     let nextId = 0
