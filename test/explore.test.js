@@ -24,6 +24,13 @@ async function app(routes) {
   return { ...served, calls }
 }
 
+async function expectFlowsFailUntil(findings, repair) {
+  const flows = findings.map(({ flow }) => flow)
+  expect(await project.verdicts(flows, 300), flows.join('\n')).toEqual(flows.map(() => 'FAILED'))
+  repair()
+  expect(await project.verdicts(flows, 5000), flows.join('\n')).toEqual(flows.map(() => 'OK'))
+}
+
 test('what only looks like a fault is none', async () => {
   const delays = [1800]
   const { url } = await app({
@@ -144,10 +151,7 @@ test('faults behind a hover, a key or a question, and in what fields and forms k
     'lost-change button "Save"',
     'repeated-request button "Add one"',
   ])
-  const flows = findings.map(({ flow }) => flow)
-  expect(await project.verdicts(flows, 300), flows.join('\n')).toEqual(flows.map(() => 'FAILED'))
-  isBroken = false
-  expect(await project.verdicts(flows, 5000), flows.join('\n')).toEqual(flows.map(() => 'OK'))
+  await expectFlowsFailUntil(findings, () => (isBroken = false))
 })
 
 test('junk in a dialog, an empty link and a button left disabled are faults, and their look-alikes are not', async () => {
@@ -176,10 +180,7 @@ test('junk in a dialog, an empty link and a button left disabled are faults, and
     'stuck-control button "Join" with every field empty',
     'stuck-control button "Refresh"',
   ])
-  const flows = findings.map(({ flow }) => flow)
-  expect(await project.verdicts(flows, 300), flows.join('\n')).toEqual(flows.map(() => 'FAILED'))
-  isBroken = false
-  expect(await project.verdicts(flows, 5000), flows.join('\n')).toEqual(flows.map(() => 'OK'))
+  await expectFlowsFailUntil(findings, () => (isBroken = false))
 })
 
 test("a form's own values come back after the wrong ones", async () => {
