@@ -47,6 +47,8 @@ const builds = await Promise.all([
     build({
       input,
       platform: 'browser',
+      // Cypress 12's Electron. tsconfig.page.json checks the built-ins.
+      transform: { target: 'chrome106' },
       moduleTypes: { '.css': 'text' },
       output: { file: join(dir, `${name}.page.js`), format: 'iife', minify: true },
     }),

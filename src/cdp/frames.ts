@@ -1,16 +1,6 @@
 import type { Protocol } from 'devtools-protocol'
+import type { FrameInfo, Role, RoleOf } from './frame-role.ts'
 import { optional, type CdpSession } from './session.ts'
-
-export interface FrameInfo {
-  id: string
-  parentId?: string
-  name: string
-  url: string
-}
-
-/** `test` is a frame that runs test code, and `ignore` one of the test runner's own. */
-export type Role = 'app' | 'test' | 'ignore'
-export type RoleOf = (frame: FrameInfo) => Role
 
 /** Visits the frames that a target has now, each before those inside it. */
 export async function forEachFrame(session: CdpSession, visit: (frame: Protocol.Page.Frame) => void): Promise<void> {

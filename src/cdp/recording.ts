@@ -1,5 +1,6 @@
 import type { TraceWriter } from '../store/writer.ts'
-import { Frames, type RoleOf } from './frames.ts'
+import type { RoleOf } from './frame-role.ts'
+import { Frames } from './frames.ts'
 import { Budget } from './limits.ts'
 import { optional, type CdpSession } from './session.ts'
 

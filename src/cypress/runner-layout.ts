@@ -1,4 +1,4 @@
-import type { RoleOf } from '../cdp/frames.ts'
+import type { RoleOf } from '../cdp/frame-role.ts'
 
 export const isRunnerUrl = (url: string) => url.includes('#/specs/runner')
 

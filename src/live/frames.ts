@@ -1,5 +1,6 @@
 import type { Protocol } from 'devtools-protocol'
-import { forEachFrame, type FrameInfo } from '../cdp/frames.ts'
+import type { FrameInfo } from '../cdp/frame-role.ts'
+import { forEachFrame } from '../cdp/frames.ts'
 import { optional, type CdpSession } from '../cdp/session.ts'
 import type { Changes } from './changes.ts'
 

@@ -1,6 +1,6 @@
 import { capture, type Capture } from '../cdp/capture.ts'
 import { formatArguments, formatValue } from '../cdp/format.ts'
-import type { RoleOf } from '../cdp/frames.ts'
+import type { RoleOf } from '../cdp/frame-role.ts'
 import type { Probes } from '../cdp/probes/registry.ts'
 import { optional, type CdpSession } from '../cdp/session.ts'
 import type { TraceWriter } from '../store/writer.ts'

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { FrameInfo } from '../cdp/frames.ts'
+import type { FrameInfo } from '../cdp/frame-role.ts'
 import type { Probes } from '../cdp/probes/registry.ts'
 import { optional, within } from '../cdp/session.ts'
 import { isIgnored } from '../platform/settings.ts'

@@ -1,4 +1,4 @@
-import type { FrameInfo } from '../cdp/frames.ts'
+import type { FrameInfo } from '../cdp/frame-role.ts'
 import { Probes } from '../cdp/probes/registry.ts'
 import { optional, within } from '../cdp/session.ts'
 import { UserError } from '../platform/errors.ts'

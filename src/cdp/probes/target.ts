@@ -1,6 +1,7 @@
 import type { TraceWriter } from '../../store/writer.ts'
 import { capText } from '../format.ts'
-import { Frames, type RoleOf } from '../frames.ts'
+import type { RoleOf } from '../frame-role.ts'
+import { Frames } from '../frames.ts'
 import { Budget } from '../limits.ts'
 import { roundTime } from '../recording.ts'
 import { optional, within, type CdpSession } from '../session.ts'
