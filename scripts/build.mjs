@@ -1,6 +1,7 @@
-// Builds dist/. Each `src/**/NAME.entry.ts` becomes dist/NAME.js, a Node entry point, and each
-// `NAME.preload.ts` a CommonJS file that Node can require. Each `NAME.page.ts` becomes
-// dist/NAME.page.js, one script for the browser. Each `NAME.d.cts` is copied.
+// Builds dist/. Each `src/**/NAME.entry.ts` becomes dist/NAME.js, a Node program, and they share their chunks.
+// Each `NAME.bin.ts` and `NAME.preload.ts` becomes one file that stands alone, and each `NAME.page.ts` one script
+// for the browser. Each `NAME.d.cts` is copied.
+// All Node code is CommonJS: an ES module's import of a built-in module loads every part of that module.
 import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
@@ -19,7 +20,7 @@ const external = (id) => Object.keys(dependencies).some((name) => id === name ||
 
 // What every CLI call loads is one file, since Node takes about a millisecond for each.
 const EVERY_CALL =
-  /[\\/](?:commander[\\/]|tools[\\/](?:\w+[\\/])?(?:tool|flags|index)\.ts|daemon[\\/](?:client|connect|protocol)\.ts)/
+  /[\\/](?:commander[\\/]|package\.json$|tools[\\/](?:\w+[\\/])?(?:tool|flags|index)\.ts|daemon[\\/](?:client|connect|protocol)\.ts)/
 // So is what a call that no daemon answers needs to read a stored run.
 const EVERY_READ = /[\\/]src[\\/](?:tools[\\/](?:host|pipeline)\.ts|store[\\/](?:target\.ts|timeline[\\/]))/
 
@@ -31,6 +32,11 @@ const builds = await Promise.all([
     external,
     output: {
       dir,
+      format: 'cjs',
+      strict: true,
+      // The CLI's code cache runs chunks as scripts, which have no `import()`.
+      dynamicImportInCjs: false,
+      comments: false,
       chunkFileNames: '[name]-[hash].js',
       codeSplitting: {
         groups: [
@@ -40,6 +46,9 @@ const builds = await Promise.all([
       },
     },
   }),
+  ...named('.bin.ts').map(([name, input]) =>
+    build({ input, platform: 'node', output: { file: join(dir, `${name}.js`), format: 'cjs', strict: true } }),
+  ),
   ...named('.preload.ts').map(([name, input]) =>
     build({ input, platform: 'node', external, output: { file: join(dir, `${name}.cjs`), format: 'cjs' } }),
   ),
@@ -54,6 +63,7 @@ const builds = await Promise.all([
     }),
   ),
 ])
+writeFileSync(join(dir, 'package.json'), '{ "type": "commonjs" }\n')
 writeFileSync(join(dir, 'THIRD-PARTY-LICENSES.txt'), bundledLicenses(builds))
 for (const [name, file] of named('.d.cts')) copyFileSync(file, join(dir, `${name}.d.cts`))
 chmodSync(join(dir, 'cli.js'), 0o755)

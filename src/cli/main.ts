@@ -28,7 +28,8 @@ function clientFor(root: string, flags: GlobalFlags, lasting: boolean): Client {
 
 /** Where nothing can open it, the reply still names the file. */
 async function openFile(file: string): Promise<void> {
-  const { default: open } = await import('open')
+  // As a CommonJS `import()`, the build would take the whole of this ES module for its default export.
+  const { default: open } = require('open') as typeof import('open')
   ;(await open(file)).on('error', () => {})
 }
 

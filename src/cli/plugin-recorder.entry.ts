@@ -33,5 +33,7 @@ const plugin = new Peer(new Socket({ fd: 3 }), api)
 const interrupted = new Promise<'cancelled'>((resolve) => {
   for (const name of ['SIGINT', 'SIGTERM']) process.on(name, () => resolve('cancelled'))
 })
-await recording.end(await Promise.race([interrupted, plugin.closed.then(() => 'crashed' as const)]))
-process.exit()
+void Promise.race([interrupted, plugin.closed.then(() => 'crashed' as const)]).then(async (state) => {
+  await recording.end(state)
+  process.exit()
+})

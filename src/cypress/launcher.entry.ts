@@ -16,16 +16,19 @@ async function startDisplay(): Promise<void> {
   if (display) process.env.DISPLAY = `:${String(display).trim()}`
 }
 
-const [{ method, install, options, nodeOptions }] = (await once(process, 'message')) as [Order]
-try {
-  // Without Xvfb, Cypress says how to install it.
-  const display = process.platform === 'linux' && !process.env.DISPLAY && startDisplay().catch(() => {})
-  const require = createRequire(join(process.cwd(), 'package.json'))
-  if (install.pnp) require(install.path).setup()
-  const cypress = require(install.pnp ? 'cypress' : install.path)
-  await display
-  process.env.NODE_OPTIONS = nodeOptions
-  process.send!((await (cypress.default ?? cypress)[method](options)) ?? {})
-} catch (error) {
-  process.send!({ status: 'failed', message: messageOf(error) })
+async function launch({ method, install, options, nodeOptions }: Order): Promise<void> {
+  try {
+    // Without Xvfb, Cypress says how to install it.
+    const display = process.platform === 'linux' && !process.env.DISPLAY && startDisplay().catch(() => {})
+    const require = createRequire(join(process.cwd(), 'package.json'))
+    if (install.pnp) require(install.path).setup()
+    const cypress = require(install.pnp ? 'cypress' : install.path)
+    await display
+    process.env.NODE_OPTIONS = nodeOptions
+    process.send!((await (cypress.default ?? cypress)[method](options)) ?? {})
+  } catch (error) {
+    process.send!({ status: 'failed', message: messageOf(error) })
+  }
 }
+
+process.once('message', (order: Order) => void launch(order))

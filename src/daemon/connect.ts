@@ -1,6 +1,5 @@
 import { once } from 'node:events'
-import { closeSync, mkdirSync, openSync, rmSync, statSync } from 'node:fs'
-import { utimes } from 'node:fs/promises'
+import { closeSync, mkdirSync, openSync, rmSync, statSync, utimes } from 'node:fs'
 import { createConnection } from 'node:net'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
@@ -55,7 +54,7 @@ export async function startDaemon(root: string, caller: CallerApi): Promise<Peer
   const lock = join(privateDir(root), 'starting')
   for (;;) {
     if (mkdirSync(lock, { recursive: true })) {
-      const renew = setInterval(() => utimes(lock, new Date(), new Date()).catch(() => {}), STALE_LOCK_MS / 8)
+      const renew = setInterval(() => utimes(lock, new Date(), new Date(), () => {}), STALE_LOCK_MS / 8)
       try {
         const started = await findDaemon(root, caller)
         if (started) return started

@@ -3,5 +3,10 @@ import { serveProject } from './server.ts'
 process.title = 'cyscope daemon'
 // One failed promise must not cost every client its warm browser. Stderr is the daemon's log.
 process.on('unhandledRejection', (error) => console.error(error instanceof Error ? error.stack : 'rejection'))
-await serveProject(process.argv[2]!)
-process.exit()
+serveProject(process.argv[2]!).then(
+  () => process.exit(),
+  (error) => {
+    console.error(error)
+    process.exit(1)
+  },
+)

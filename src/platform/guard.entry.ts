@@ -3,7 +3,6 @@ import { createInterface } from 'node:readline'
 import { killTree } from './kill-tree.ts'
 
 const guarded = new Set<number>()
-for await (const line of createInterface({ input: process.stdin })) {
-  guarded[line.startsWith('+') ? 'add' : 'delete'](Number(line.slice(1)))
-}
-guarded.forEach((pid) => killTree(pid))
+createInterface({ input: process.stdin })
+  .on('line', (line) => guarded[line.startsWith('+') ? 'add' : 'delete'](Number(line.slice(1))))
+  .on('close', () => guarded.forEach((pid) => killTree(pid)))

@@ -1,12 +1,11 @@
 import { existsSync, realpathSync, statSync } from 'node:fs'
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path'
-import { fileURLToPath } from 'node:url'
 import { UserError } from './errors.ts'
 
 export const CYPRESS_CONFIG_FILES = ['js', 'ts', 'mjs', 'cjs', 'mts', 'cts'].map((type) => `cypress.config.${type}`)
 
 /** A file that the build put beside this code. */
-export const builtFile = (name: string) => join(dirname(fileURLToPath(import.meta.url)), name)
+export const builtFile = (name: string) => join(import.meta.dirname, name)
 
 /** `dir`, then each folder above it. */
 export function ancestors(dir: string): string[] {

@@ -1,21 +1,13 @@
-import { createHash } from 'node:crypto'
+import { hash } from 'node:crypto'
 import { mkdirSync } from 'node:fs'
-import { homedir } from 'node:os'
-import { join } from 'node:path'
+import { cachePath } from './cache-home.ts'
 import { messageOf, UserError } from './errors.ts'
 
 /** A short name for a project, the same in every process. */
-const projectHash = (root: string) => createHash('sha256').update(root).digest('hex').slice(0, 16)
-
-function cacheHome(): string {
-  if (process.env.XDG_CACHE_HOME) return process.env.XDG_CACHE_HOME
-  if (process.platform === 'win32') return process.env.LOCALAPPDATA ?? join(homedir(), 'AppData', 'Local')
-  return process.platform === 'darwin' ? join(homedir(), 'Library', 'Caches') : join(homedir(), '.cache')
-}
+const projectHash = (root: string) => hash('sha256', root).slice(0, 16)
 
 /** A path in this project's folder in the user's cache, which need not exist. */
-export const privatePath = (root: string, ...parts: string[]) =>
-  join(cacheHome(), 'cyscope', projectHash(root), ...parts)
+export const privatePath = (root: string, ...parts: string[]) => cachePath(projectHash(root), ...parts)
 
 /** A folder for this project in the user's cache, which only the user can open. It is created if missing. */
 export function privateDir(root: string, ...parts: string[]): string {

@@ -5,10 +5,11 @@ import { Redactor } from '../trace/redactor.ts'
 import { finishSweep, isSweepOwed } from './owed-sweep.ts'
 
 const runDir = process.argv[2]!
-// What follows the last line break is empty, or was cut short.
-const lines = (await text(process.stdin)).split('\n').slice(0, -1)
-if (isSweepOwed(runDir)) {
+void text(process.stdin).then((input) => {
+  if (!isSweepOwed(runDir)) return
+  // What follows the last line break is empty, or was cut short.
+  const lines = input.split('\n').slice(0, -1)
   const redactor = new Redactor()
   for (const secret of lines.flatMap((line): string[] => JSON.parse(line))) redactor.learn(secret, 'typed')
   finishSweep(runDir, redactor)
-}
+})
