@@ -27,6 +27,17 @@ function addText(to: Tag | undefined, text: string): void {
 
 const blank = (text: string) => text.replace(/[^\n]/g, ' ')
 
+/** The elements whose inside is text to the parser, which takes them in any letter case. */
+const RAW_TEXT = /(?<=<\/?)(?:iframe|noembed|noframes|plaintext|script|style|textarea|title|xmp)(?=[\s/>])/gi
+
+/** Marks components such as `<Title>`, so that their children are read. Plain HTML may be written in capitals. */
+const maskComponents = (text: string, file: string) =>
+  text.replace(RAW_TEXT, (name) =>
+    /[A-Z]/.test(name) && (isComponentFile(file) || /[a-z]/.test(name)) ? `${name}\u200b` : name,
+  )
+
+const unmasked = (text: string) => text.replaceAll('\u200b', '')
+
 function parseHtml(text: string, handler: (parser: () => HtmlParser.Parser) => Partial<HtmlParser.Handler>): void {
   const { Parser } = load('htmlparser2') as typeof HtmlParser
   const options = { recognizeSelfClosing: true, lowerCaseTags: false }
@@ -38,8 +49,9 @@ function parseHtml(text: string, handler: (parser: () => HtmlParser.Parser) => P
 }
 
 /** The code of a file. For a Vue or Svelte component that is its scripts, each on the lines where it stands. */
-export function scriptOf(text: string, file: string): string {
-  if (!isComponentFile(file)) return text
+export function scriptOf(source: string, file: string): string {
+  if (!isComponentFile(file)) return source
+  const text = maskComponents(source, file)
   let [code, depth, start] = ['', 0, 0]
   parseHtml(text, (parser) => ({
     onopentag() {
@@ -50,7 +62,7 @@ export function scriptOf(text: string, file: string): string {
         code += blank(text.slice(code.length, start)) + text.slice(start, parser().startIndex)
     },
   }))
-  return code
+  return unmasked(code)
 }
 
 /** Replaces each `{expression}` of Svelte, which may hold `>` and quotes, with a `…` of the same length. */
@@ -73,9 +85,9 @@ function computed(code: string): string {
 
 /** The elements of an HTML, Vue, Svelte, Angular or server-side template. */
 export function tagsInMarkup(source: string, file: string, firstLine = 1): Tag[] {
-  const text = file.endsWith('.svelte') ? maskBraces(source) : source
+  const text = maskComponents(file.endsWith('.svelte') ? maskBraces(source) : source, file)
   const plain = (value: string) =>
-    value.replaceAll('\u200b', '').replace(/\{\{([^{}]*)\}\}|<%[^%]*%>/g, (_, code = '') => computed(code))
+    unmasked(value).replace(/\{\{([^{}]*)\}\}|<%[^%]*%>/g, (_, code = '') => computed(code))
   const tags: Tag[] = []
   let open: Tag | undefined
   let [line, counted] = [firstLine, 0]
@@ -86,9 +98,9 @@ export function tagsInMarkup(source: string, file: string, firstLine = 1): Tag[]
       for (const [key, value] of Object.entries(given)) {
         const bound = /^(?:v-bind)?:(.+)|^\[(?:attr\.)?([^(].*)\]$/.exec(key)?.slice(1).find(Boolean)
         const literal = /^'([^']*)'$|^(true|false|\d+)$/.exec(value)?.slice(1).find(Boolean)
-        attributes.set(bound ?? key, bound ? (literal ?? computed(value)) : plain(value))
+        attributes.set(bound ?? key, bound ? unmasked(literal ?? computed(value)) : plain(value))
       }
-      tags.push((open = { name, attributes, text: '', line, parent: open }))
+      tags.push((open = { name: unmasked(name), attributes, text: '', line, parent: open }))
     },
     ontext: (data) => void (/^(?:script|style)$/.test(open?.name ?? '') || addText(open, plain(data))),
     onclosetag: () => void (open = open?.parent),
