@@ -126,27 +126,24 @@ test('of a service behind a service, a page has only the calls that it reaches',
   expect(route.forms[0].buttons).toMatchObject([{ label: 'Come in' }])
 })
 
-test.each(['Iframe', 'IFrame', 'Title', 'Textarea', 'Script', 'Style', 'Noscript', 'Noembed', 'Xmp', 'PlainText'])(
-  'a component named %s has its children read, where the element of that name holds text',
-  (name) => {
-    const template = `<form><${name}><input name="inner"></${name}>
-      <iframe><input name="text"></iframe><button title="<${name}>"></button></form>`
-    const vue = `<template>${template}</template><script setup lang="ts">$fetch<${name}>('/api/a')</script>`
-    const angular = `import { provideRouter } from '@angular/router'; import { Home } from './home'
-      provideRouter([{ path: '', component: Home }])`
-    const pages = [
-      scanned({ 'pages/index.vue': vue }, ['nuxt']),
-      scanned({ 'src/routes/+page.svelte': template }, ['@sveltejs/kit']),
-      scanned({
-        'main.ts': angular,
-        'home.ts': `@Component({ templateUrl: 'home.html' }) export class Home {}`,
-        'home.html': `<SCRIPT>"<input name='code'>"</SCRIPT>${template}`,
-      }),
-    ].map((scan) => scan.at('/'))
-    for (const page of pages) {
-      expect(fields(page)).toEqual(['inner'])
-      expect(page.forms[0].buttons).toMatchObject([{ label: `<${name}>`, line: 2 }])
-    }
-    expect(calls(pages[0])).toEqual(['GET /api/a'])
-  },
-)
+test('a component such as <Title> has its children read, where the element of that name holds text', () => {
+  const names = 'Iframe IFrame Title Textarea Script Style Noscript Noembed Noframes Xmp PlainText'.split(' ')
+  const template = `<form>${names.map((name) => `<${name}><input name="${name}"></${name}>`).join('')}
+    <iframe><input name="text"></iframe><button title="<Title>"></button></form>`
+  const vue = `<template>${template}</template><script setup lang="ts">$fetch<Title>('/api/a')</script>`
+  const pages = [
+    scanned({ 'pages/index.vue': vue }, ['nuxt']),
+    scanned({ 'src/routes/+page.svelte': template }, ['@sveltejs/kit']),
+    scanned({
+      'main.ts': `import { provideRouter } from '@angular/router'; import { Home } from './home'
+        provideRouter([{ path: '', component: Home }])`,
+      'home.ts': `@Component({ templateUrl: 'home.html' }) export class Home {}`,
+      'home.html': `<SCRIPT>"<input name='code'>"</SCRIPT>${template}`,
+    }),
+  ].map((scan) => scan.at('/'))
+  for (const page of pages) {
+    expect(fields(page)).toEqual(names)
+    expect(page.forms[0].buttons).toMatchObject([{ label: '<Title>', line: 2 }])
+  }
+  expect(calls(pages[0])).toEqual(['GET /api/a'])
+})

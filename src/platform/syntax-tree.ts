@@ -1,38 +1,61 @@
 import type * as t from '@babel/types'
 
-const NOT_CODE = new Set(
-  'type start end loc extra closingElement typeAnnotation typeParameters typeArguments returnType'.split(' '),
+const words = (text: string) => new Set(text.split(' '))
+const NOT_CODE = words('type start end loc extra closingElement typeAnnotation typeParameters typeArguments returnType')
+const LEAVES = words('Identifier JSXIdentifier JSXText StringLiteral NumericLiteral TemplateElement')
+const FUNCTIONS = words(
+  'ArrowFunctionExpression FunctionExpression FunctionDeclaration ObjectMethod ClassMethod ClassPrivateMethod',
 )
-const LEAVES = new Set('Identifier JSXIdentifier JSXText StringLiteral NumericLiteral TemplateElement'.split(' '))
 
-function childrenOf(node: t.Node): t.Node[] {
-  const children: t.Node[] = []
-  for (const key in node) {
-    const value = !NOT_CODE.has(key) && (node[key as keyof t.Node] as unknown as t.Node | (t.Node | null)[] | null)
-    if (typeof value !== 'object' || !value) continue
-    if (!Array.isArray(value)) {
-      if (value.type) children.push(value)
-    } else for (const item of value) if (item?.type) children.push(item)
+type Stack = (t.Node | undefined)[]
+
+function pushReversed(stack: Stack, nodes: (t.Node | null)[]): void {
+  for (let i = nodes.length - 1; i >= 0; i--) if (nodes[i]?.type) stack.push(nodes[i]!)
+}
+
+/** Pushes a node's children, the last first. The commonest nodes are spelled out, which is several times quicker. */
+function pushChildren(stack: Stack, node: t.Node): void {
+  switch (node.type) {
+    case 'MemberExpression':
+    case 'OptionalMemberExpression':
+      return void stack.push(node.property, node.object)
+    case 'CallExpression':
+      pushReversed(stack, node.arguments)
+      return void stack.push(node.callee)
+    case 'ExpressionStatement':
+    case 'JSXExpressionContainer':
+      return void stack.push(node.expression)
+    case 'JSXElement':
+      pushReversed(stack, node.children)
+      return void stack.push(node.openingElement)
+    case 'JSXOpeningElement':
+      pushReversed(stack, node.attributes)
+      return void stack.push(node.name)
+    case 'JSXAttribute':
+      return pushReversed(stack, [node.name, node.value ?? null])
   }
-  return children
+  const keys = Object.keys(node) as (keyof t.Node)[]
+  for (let i = keys.length - 1; i >= 0; i--) {
+    const value = !NOT_CODE.has(keys[i]!) && (node[keys[i]!] as unknown as t.Node | (t.Node | null)[] | null)
+    if (Array.isArray(value)) pushReversed(stack, value)
+    else if (value && value.type) stack.push(value)
+  }
 }
 
 /** Visits in source order, with the nodes above each, outermost first. Returning false skips a node's inside. */
 export function walk(root: t.Node, visit: (node: t.Node, above: readonly t.Node[]) => boolean | void): void {
   const above: t.Node[] = []
   // An undefined entry marks the end of the node that is last in `above`.
-  const stack: (t.Node | undefined)[] = [root]
+  const stack: Stack = [root]
   while (stack.length > 0) {
     const node = stack.pop()
     if (!node) above.pop()
     else if (visit(node, above) !== false && !LEAVES.has(node.type)) {
       above.push(node)
       stack.push(undefined)
-      for (const child of childrenOf(node).reverse()) stack.push(child)
+      pushChildren(stack, node)
     }
   }
 }
 
-export const isFunction = (node?: t.Node | null): node is t.Function =>
-  !!node &&
-  /^(ArrowFunctionExpression|Function(Expression|Declaration)|(Object|Class|ClassPrivate)Method)$/.test(node.type)
+export const isFunction = (node?: t.Node | null): node is t.Function => !!node && FUNCTIONS.has(node.type)

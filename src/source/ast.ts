@@ -27,10 +27,12 @@ function dialects(file: string): ParserPlugin[][] {
   )
 }
 
+let babel: typeof import('@babel/parser') | undefined
+
 /** Throws a `UserError` that names the file when the text is not JavaScript or TypeScript. */
 export function parseCode(text: string, file: string): t.File {
   if (text.length > MAX_SOURCE_BYTES) throw new UserError(`${file} is over the limit of 2 MB for one source file.`)
-  const { parse } = load('@babel/parser') as typeof import('@babel/parser')
+  const { parse } = (babel ??= load('@babel/parser') as typeof import('@babel/parser'))
   let fault: unknown
   for (const plugins of dialects(file)) {
     try {
@@ -49,11 +51,18 @@ export function parseCode(text: string, file: string): t.File {
   throw new UserError(`${file} does not parse. Fix its syntax and try again.`, messageOf(fault))
 }
 
+const CASTS = new Set<string>([
+  'TSAsExpression',
+  'TSSatisfiesExpression',
+  'TSNonNullExpression',
+  'TSInstantiationExpression',
+  'TSTypeAssertion',
+  'TypeCastExpression',
+])
+
 /** The expression inside casts, `satisfies` and `!`. */
 export function unwrap(node: t.Node): t.Node {
-  while (/^TS(As|Satisfies|NonNull|Instantiation)Expression$|^TSTypeAssertion$|^TypeCast/.test(node.type)) {
-    node = (node as t.TSAsExpression).expression
-  }
+  while (CASTS.has(node.type)) node = (node as t.TSAsExpression).expression
   return node
 }
 
@@ -94,12 +103,15 @@ export function piecesOf(expression: t.Node): (string | undefined)[] {
 
 /** The text of a string expression, with `…` for each computed piece. */
 export const sketchOf = (node: t.Node) =>
-  piecesOf(node)
-    .map((piece) => piece ?? '…')
-    .join('')
+  node.type === 'StringLiteral'
+    ? node.value
+    : piecesOf(node)
+        .map((piece) => piece ?? '…')
+        .join('')
 
 /** The text of a string expression that has no computed piece. */
 export function literalOf(node?: t.Node | null): string | undefined {
+  if (node?.type === 'StringLiteral') return node.value
   const pieces = node ? piecesOf(node) : [undefined]
   return pieces.includes(undefined) ? undefined : pieces.join('')
 }

@@ -63,7 +63,7 @@ export function declaredBy(node: t.Node): SpecNode | undefined {
   }
 }
 
-export function specTreeOf(root: t.Node): SpecNode[] {
+function specTreeOf(root: t.Node): SpecNode[] {
   const tree: SpecNode[] = []
   const suites = new Map<t.Node, SpecNode>()
   walk(root, (node, above) => {

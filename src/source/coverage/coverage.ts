@@ -84,19 +84,19 @@ function reachOf(tree: SourceTree, routes: Subject[], testFiles: string[], recor
     }
   }
   const recordedSpecs = new Set(recordings.map(({ spec }) => spec))
-  const namedInSource = new Set<string>()
+  const finders = new Map<string, Fact>()
   const evaluator = new Evaluator(tree)
   for (const file of testFiles) {
-    for (const fact of tree.derive(file, readSpecFacts)?.facts ?? []) {
+    for (const fact of tree.derive(file, readSpecFacts) ?? []) {
       const isRecorded = recordedSpecs.has(file)
       // A `cy.request` leaves no network event, so a recorded spec is still read for those.
       const match =
         fact.kind === 'request' ? matchApi : /^(?:visit|arrival)$/.test(fact.kind) && !isRecorded && matchPage
       if (match) for (const url of filledIn(urlsOf(evaluator, file, fact))) reach(match(url), file, false)
-      if (!isRecorded) for (const name of namesIn(fact)) namedInSource.add(name)
+      if (!isRecorded) finders.set(`${fact.kind} ${fact.text}`, fact)
     }
   }
-  return { states, namedInSource }
+  return { states, namedInSource: new Set(finders.values().flatMap(namesIn)) }
 }
 
 /** The fields and buttons, each once, though both the source and a recording may show it. */

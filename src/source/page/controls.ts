@@ -42,7 +42,11 @@ function isFieldFile(file: string): boolean {
   return FIELD.test(name) && !TASK.test(name)
 }
 
+/** The commonest elements, which only a role can make a control. */
+const PLAIN = new Set('div span p li ul ol td th tr img i b h1 h2 h3 h4 label option section template'.split(' '))
+
 function kindOf({ name, attributes }: Tag): Control['kind'] {
+  if (PLAIN.has(name) && !attributes.has('role')) return 'other'
   const [tag, role, type] = [plainName(name), attributes.get('role'), attributes.get('type') ?? '']
   if (/(?:button|btn)$/.test(tag) || role === 'button' || (tag === 'input' && /^(?:submit|button|reset)$/.test(type)))
     return 'button'

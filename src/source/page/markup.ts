@@ -1,6 +1,6 @@
 import type * as t from '@babel/types'
 import type * as HtmlParser from 'htmlparser2'
-import { isCall, isMember, jsxNames, lineOf, literalOf, load, namesOf, propertyOf, sketchOf, walk } from '../ast.ts'
+import { isCall, jsxNames, lineOf, literalOf, load, namesOf, propertyOf, sketchOf } from '../ast.ts'
 import { isComponentFile } from '../tree/file-kinds.ts'
 import { keyLabel } from './translations.ts'
 
@@ -122,28 +122,30 @@ function shown(node: t.Node): string {
   return translated(node) || sketchOf(node)
 }
 
-export function tagsInJsx(root: t.Node): Tag[] {
-  const tags = new Map<t.Node, Tag>()
-  walk(root, (node, above) => {
-    if (node.type === 'JSXText' || node.type === 'JSXExpressionContainer') {
-      const text = node.type === 'JSXText' ? node.value : (literalOf(node.expression) ?? translated(node.expression))
-      if (text.trim()) addText(tags.get(above.at(-1)!), text)
-    }
-    if (node.type === 'JSXExpressionContainer' && isMember(node.expression)) return false
-    if (node.type !== 'JSXElement') return
-    const attributes = new Map<string, string>()
-    for (const each of node.openingElement.attributes) {
-      const isSpread = each.type === 'JSXSpreadAttribute'
-      if (!isSpread) attributes.set(jsxNames(each.name)[0]!.toLowerCase(), each.value ? shown(each.value) : '')
-      // `{...register('email')}` names the field.
-      const call = isSpread ? each.argument : each.value?.type === 'JSXExpressionContainer' && each.value.expression
-      const name =
-        call &&
-        isCall(call) &&
-        /^(?:register|get(?:Field|Input)Props)$/.test(namesOf(call.callee).at(-1)!) &&
-        literalOf(call.arguments[0])
-      if (name) attributes.set('name', name)
-    }
+function attributesOf({ openingElement }: t.JSXElement): Tag['attributes'] {
+  const attributes = new Map<string, string>()
+  for (const each of openingElement.attributes) {
+    const isSpread = each.type === 'JSXSpreadAttribute'
+    if (!isSpread) attributes.set(jsxNames(each.name)[0]!.toLowerCase(), each.value ? shown(each.value) : '')
+    // `{...register('email')}` names the field.
+    const call = isSpread ? each.argument : each.value?.type === 'JSXExpressionContainer' && each.value.expression
+    const name =
+      call &&
+      isCall(call) &&
+      /^(?:register|get(?:Field|Input)Props)$/.test(namesOf(call.callee).at(-1)!) &&
+      literalOf(call.arguments[0])
+    if (name) attributes.set('name', name)
+  }
+  return attributes
+}
+
+/** Adds what one node of a walk says about JSX elements to those found so far. */
+export function noteJsx(tags: Map<t.Node, Tag>, node: t.Node, above: readonly t.Node[]): void {
+  if (node.type === 'JSXText' || node.type === 'JSXExpressionContainer') {
+    const text = node.type === 'JSXText' ? node.value : (literalOf(node.expression) ?? translated(node.expression))
+    if (text.trim()) addText(tags.get(above.at(-1)!), text)
+  } else if (node.type === 'JSXElement') {
+    const attributes = attributesOf(node)
     const parent = tags.get(above.findLast((each) => each.type === 'JSXElement')!)
     if (attributes.has('defaultmessage')) addText(parent, attributes.get('defaultmessage')!)
     tags.set(node, {
@@ -153,6 +155,5 @@ export function tagsInJsx(root: t.Node): Tag[] {
       line: lineOf(node),
       parent,
     })
-  })
-  return [...tags.values()]
+  }
 }

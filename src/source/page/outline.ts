@@ -4,7 +4,7 @@ import { declarationIn, declaredNames, exportedNames, importedName, loadedBy, na
 import { isComponentFile, isScript } from '../tree/file-kinds.ts'
 import { apiCallOf, validationOf, type ApiCall } from './code-facts.ts'
 import { controlsIn, type Control, type Form } from './controls.ts'
-import { scriptOf, tagsInJsx, tagsInMarkup, type Tag } from './markup.ts'
+import { noteJsx, scriptOf, tagsInMarkup, type Tag } from './markup.ts'
 
 /** An export of another file. `*` is all of them. */
 export interface Link {
@@ -72,33 +72,50 @@ function readStatement(statement: t.Node, file: string): Unit {
     links: [],
   }
   let inline: Tag[] = []
-  let hasJsx = false
-  walk(statement, (node, above) => {
-    if (node.type === 'Identifier' || node.type === 'JSXIdentifier') return void facts.uses.add(node.name)
-    hasJsx ||= node.type === 'JSXElement'
-    // Angular injects a service by its type.
-    if (node.type === 'TSParameterProperty' && node.parameter.typeAnnotation?.type === 'TSTypeAnnotation') {
-      walk(
-        node.parameter.typeAnnotation.typeAnnotation,
-        (part) => void (part.type === 'Identifier' && facts.uses.add(part.name)),
-      )
-    }
+  const jsx = new Map<t.Node, Tag>()
+  const validate = (node: t.Node) => {
     const validation = validationOf(node)
     if (validation) facts.validations.push(validation)
-    const from = loadedBy(node)
-    if (from) facts.links.push({ from, name: '*' })
-    else if (isCall(node)) {
-      const call = apiCallOf(node, file)
-      if (call) facts.calls.push({ call, method: methodAround(above) })
-    } else if (node.type === 'ObjectProperty' && /^template(?:Url)?$/.test(keyOf(node) ?? '')) {
-      const text = literalOf(node.value) ?? ''
-      if (keyOf(node) === 'template') inline = inline.concat(tagsInMarkup(text, file, lineOf(node.value)))
-      else facts.links.push({ from: `./${text}`, name: '*' })
+  }
+  walk(statement, (node, above) => {
+    switch (node.type) {
+      case 'Identifier':
+      case 'JSXIdentifier':
+        return void facts.uses.add(node.name)
+      case 'JSXElement':
+      case 'JSXText':
+      case 'JSXExpressionContainer':
+        return noteJsx(jsx, node, above)
+      case 'JSXOpeningElement':
+        return validate(node)
+      case 'TSParameterProperty': {
+        // Angular injects a service by its type.
+        const type = node.parameter.typeAnnotation
+        if (type?.type !== 'TSTypeAnnotation') return
+        return walk(type.typeAnnotation, (part) => void (part.type === 'Identifier' && facts.uses.add(part.name)))
+      }
+      case 'ObjectProperty': {
+        const key = keyOf(node)
+        if (key === 'templateUrl') facts.links.push({ from: `./${literalOf(node.value) ?? ''}`, name: '*' })
+        if (key === 'template')
+          inline = inline.concat(tagsInMarkup(literalOf(node.value) ?? '', file, lineOf(node.value)))
+        return validate(node)
+      }
+      case 'CallExpression':
+      case 'OptionalCallExpression':
+      case 'ImportExpression':
+      case 'TSExternalModuleReference': {
+        const from = loadedBy(node)
+        if (from) return void facts.links.push({ from, name: '*' })
+        const call = isCall(node) && apiCallOf(node, file)
+        if (call) facts.calls.push({ call, method: methodAround(above) })
+        return validate(node)
+      }
     }
   })
-  const { controls, forms, components } = unitOf([...(hasJsx ? tagsInJsx(statement) : []), ...inline], file, inline)
+  const { controls, forms, components } = unitOf([...jsx.values(), ...inline], file, inline)
   // A component's methods are called by its framework and its template, where no name shows it.
-  const isComponent = hasJsx || isComponentFile(file) || facts.uses.has('Component')
+  const isComponent = jsx.size > 0 || isComponentFile(file) || facts.uses.has('Component')
   const calls = isComponent ? facts.calls.map(({ call }) => ({ call })) : facts.calls
   const methods = isComponent ? undefined : namesByMethod(declarationIn(statement))
   return { ...facts, calls, controls, forms, components, methods }

@@ -25,18 +25,19 @@ function stemOf(path: string): string {
 
 /** Chooses the few files of a project that are worth parsing for routes. */
 export class Candidates {
-  readonly #scripts: string[]
+  readonly #marked: string[]
   readonly #leads = new Map<string, boolean>()
   readonly #imports = new Map<string, string[]>()
   readonly #imported: Set<string>
 
   constructor(private readonly evaluator: Evaluator) {
     const { tree } = evaluator
-    this.#scripts = tree.files.filter(
+    const scripts = tree.files.filter(
       (file) => isScript(file) && !isTestFile(file) && !STAND_IN.test(file) && !VENDORED.test(file),
     )
+    this.#marked = scripts.filter((file) => tree.hints(file).marks > 0)
     const specifiers = new Set<string>()
-    for (const file of [...this.#scripts, ...tree.files.filter(isComponentFile)]) {
+    for (const file of [...scripts, ...tree.files.filter(isComponentFile)]) {
       for (const specifier of tree.hints(file).imports) specifiers.add(specifier)
     }
     this.#imported = new Set(Array.from(specifiers, stemOf))
@@ -48,7 +49,7 @@ export class Candidates {
   }
 
   all(mark: number): string[] {
-    return this.#scripts.filter((file) => {
+    return this.#marked.filter((file) => {
       const hints = this.evaluator.tree.hints(file)
       return hints.marks & mark && !hints.imports.some((name) => TEST_LIBRARY.test(name))
     })

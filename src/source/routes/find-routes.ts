@@ -43,6 +43,7 @@ const FILE_ROUTERS = [
 function routesInFiles(evaluator: Evaluator): Found[] {
   const { tree } = evaluator
   const packages = packageFolders(tree)
+  const configs = tree.files.filter((file) => file.includes('.config.'))
   // A library of a monorepo has the framework too, and may have a folder named `pages`.
   const isLibrary = (dir: string) => {
     const { exports, peerDependencies, scripts } = manifestOf(tree, dir)
@@ -55,7 +56,7 @@ function routesInFiles(evaluator: Evaluator): Found[] {
   return FILE_ROUTERS.flatMap(({ config, dependencies, read }) => {
     const isConfig = new RegExp(`(?:^|/)${config}\\.config\\.[cm]?[jt]s$`)
     const dirs = new Set([
-      ...tree.files.filter((file) => isConfig.test(file)).map(posix.dirname),
+      ...configs.filter((file) => isConfig.test(file)).map(posix.dirname),
       ...packages.filter((dir) => dependencies.some((name) => dependency(tree, dir, name)) && !isLibrary(dir)),
     ])
     if (read === nuxtRoutes) for (const dir of dirs) for (const layer of nuxtLayers(evaluator, dir)) dirs.delete(layer)

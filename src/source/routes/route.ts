@@ -55,6 +55,7 @@ const MAX_VARIANTS = 16
 
 /** Each pattern that a router's path stands for, in the one syntax of `Route.pattern`. */
 function patternsOf(path: string): string[] {
+  if (!/[{(*?]/.test(path)) return [joinPaths(path)]
   let patterns = [
     path
       .replace(/\{(\/?)[:*](\w+)\}/g, (whole, slash, name) => `${slash}:${name}${whole.includes('*') ? '*' : '?'}`)
@@ -102,7 +103,7 @@ export function settle(found: Found[]): Route[] {
         guards: union(each.guards),
         layouts: each.layouts ?? [],
       }
-      const key = [each.app, each.framework, path].join('\n')
+      const key = [each.app, each.framework, path].join('\0')
       const first = routes.get(key)
       if (!first || (first.kind === 'redirect' && kind === 'page' && !first.layouts.includes(route.file)))
         routes.set(key, route)
@@ -114,6 +115,5 @@ export function settle(found: Found[]): Route[] {
       }
     }
   }
-  const order = (route: Route) => [route.app, route.framework, route.path].join('\0')
-  return [...routes.values()].sort((a, b) => (order(a) < order(b) ? -1 : 1))
+  return [...routes.keys()].sort().map((key) => routes.get(key)!)
 }

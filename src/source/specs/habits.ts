@@ -30,7 +30,7 @@ export const customCommands = (tree: SourceTree, files: string[]): Habits['comma
   files
     .filter((file) => isSupportFile(file) && tree.text(file).includes('Commands.add'))
     .flatMap((file) =>
-      (tree.derive(file, readSpecFacts)?.facts ?? []).flatMap(({ kind, text, line }) =>
+      (tree.derive(file, readSpecFacts) ?? []).flatMap(({ kind, text, line }) =>
         kind === 'definition' ? { name: text, file, line } : [],
       ),
     )

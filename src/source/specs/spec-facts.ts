@@ -12,7 +12,6 @@ import {
   walk,
   type Call,
 } from '../ast.ts'
-import { specTreeOf, type SpecNode } from '../spec-tree.ts'
 import { chainOf, commandOf, CYPRESS_COMMANDS, SELECTOR_COMMANDS, type Command } from './commands.ts'
 
 export interface Fact {
@@ -26,11 +25,6 @@ export interface Fact {
   line: number
   /** Kept when the text is computed, so that it can be worked out from other files. */
   node?: t.Node
-}
-
-export interface SpecFacts {
-  tree: SpecNode[]
-  facts: Fact[]
 }
 
 const textOf = (node: t.Node) => (node.type === 'RegExpLiteral' ? `/${node.pattern}/` : sketchOf(node))
@@ -94,12 +88,15 @@ function readOtherCall(call: Call, note: Note): void {
     note('text', name.endsWith('Role') ? propertyOf(second, 'name') : first)
 }
 
+const TELLING = new Set(['CallExpression', 'OptionalCallExpression', 'ObjectProperty', 'ClassProperty', 'JSXAttribute'])
+
 /** What a test file, a support file or a page object does. Throws a `UserError` when it does not parse. */
-export function readSpecFacts(text: string, file: string): SpecFacts {
+export function readSpecFacts(text: string, file: string): Fact[] {
   const { program } = parseCode(text, file)
   const facts: Fact[] = []
   const isEndToEnd = /(?:^|\/)(?:cypress|e2e|playwright)\/|\.cy\./.test(file)
   walk(program, (node, above) => {
+    if (!TELLING.has(node.type)) return
     const note: Note = (kind, value, prefix = '') => {
       if (!value && !prefix) return
       const shown = prefix + (value ? textOf(value) : '')
@@ -118,5 +115,5 @@ export function readSpecFacts(text: string, file: string): SpecFacts {
       if (node.value.expression.type === 'ArrayExpression') note('visit', node.value.expression.elements[0])
     }
   })
-  return { tree: specTreeOf(program), facts: facts.sort((a, b) => a.line - b.line) }
+  return facts.sort((a, b) => a.line - b.line)
 }

@@ -6,6 +6,9 @@ import type { SourceTree } from './source-tree.ts'
 const EXTENSIONS = ['.ts', '.tsx', '.js', '.jsx', '.mjs', '.cjs', '.mts', '.vue', '.svelte', '.json']
 const ENDINGS = ['', ...EXTENSIONS, ...EXTENSIONS.map((extension) => `/index${extension}`)]
 const TS_CONFIGS = ['tsconfig.json', 'tsconfig.app.json', 'jsconfig.json', 'tsconfig.base.json']
+const ALIAS_SIGN = /^\/?[@~$#]+\/?/
+/** Stands for the last resort, which differs from file to file: a folder above the one that imports. */
+const NEARBY = '\0'
 
 interface TsConfig {
   extends?: string | string[]
@@ -38,6 +41,7 @@ export class ImportResolver {
   readonly #aliases = new Map<string, Aliases[]>()
   readonly #bundlerAliases = new Map<string, unknown>()
   readonly #resolved = new Map<string, string | undefined>()
+  readonly #scopes = new Map<string, string>()
   readonly #workspaces: Map<string | undefined, string>
 
   constructor(
@@ -52,7 +56,23 @@ export class ImportResolver {
     const dir = posix.dirname(from)
     if (/^\.\.?(?:\/|$)/.test(specifier)) return this.#file(posix.join(dir, specifier))
     if (/^\/[^@#]/.test(specifier)) return this.#file(posix.join('.', specifier))
-    return this.#resolved.getOrInsertComputed(`${dir}\n${specifier}`, () => this.#bare(from, specifier))
+    const scope = this.#scopeOf(dir)
+    const found = this.#resolved.getOrInsertComputed(`${scope}\n${specifier}`, () => this.#bare(scope, specifier))
+    // A file such as `src/config.js` may import the library of its own name.
+    const other = found === from ? this.#bare(scope, specifier, from) : found
+    if (other !== NEARBY) return other
+    const plain = specifier.replace(ALIAS_SIGN, '')
+    const near = foldersUp(dir).map((each) => this.#file(posix.join(each, plain)))
+    return near.findLast((file) => file && file !== from)
+  }
+
+  /** The nearest folder whose config can change what an import names. The files below it share their answers. */
+  #scopeOf(dir: string): string {
+    return this.#scopes.getOrInsertComputed(dir, () =>
+      dir === '.' || [...TS_CONFIGS, 'package.json', 'project.json'].some((name) => this.tree.has(`${dir}/${name}`))
+        ? dir
+        : this.#scopeOf(posix.dirname(dir)),
+    )
   }
 
   #file(path: string): string | undefined {
@@ -66,20 +86,20 @@ export class ImportResolver {
     }
   }
 
-  #bare(from: string, specifier: string): string | undefined {
-    for (const path of this.#candidates(from, specifier)) {
-      const file = this.#file(path)
-      if (file && file !== from) return file
+  #bare(scope: string, specifier: string, except?: string): string | undefined {
+    for (const path of this.#candidates(scope, specifier)) {
+      const file = path === NEARBY ? path : this.#file(path)
+      if (file && file !== except) return file
     }
   }
 
-  *#candidates(from: string, specifier: string): Generator<string> {
+  *#candidates(scope: string, specifier: string): Generator<string> {
     const { tree } = this
-    const aliases = this.#aliasesIn(posix.dirname(from))
+    const aliases = this.#aliasesIn(scope)
     for (const { baseUrl, paths } of aliases) {
       for (const target of mapped(paths?.map, specifier)) yield posix.join(baseUrl ?? paths!.dir, target)
     }
-    const home = packageOf(tree, from)
+    const home = packageOf(tree, `${scope}/`)
     for (const target of mapped(manifestOf(tree, home).imports, specifier)) yield posix.join(home, target)
 
     const [, name = '', subpath = ''] = /^((?:@[^/]+\/)?[^/]+)(.*)$/.exec(specifier) ?? []
@@ -97,16 +117,19 @@ export class ImportResolver {
     for (const { baseUrl } of aliases) if (baseUrl) yield posix.join(baseUrl, specifier)
     if (isLibrary || isBuiltin(specifier)) return
     // Reading the config resolves its imports too, with no aliases.
-    if (!this.#bundlerAliases.has(home)) this.#bundlerAliases.set(home, {}).set(home, this.readBundlerAliases(home))
+    if (!this.#bundlerAliases.has(home)) {
+      this.#bundlerAliases.set(home, {}).set(home, this.readBundlerAliases(home))
+      this.#resolved.clear()
+    }
     yield* mapped(this.#bundlerAliases.get(home), specifier)
     // An alias that no config spells out nearly always names a folder of the app: `@/x`, `~/x`, `$lib/x`.
-    const plain = specifier.replace(/^\/?[@~$#]+\/?/, '')
+    const plain = specifier.replace(ALIAS_SIGN, '')
     for (const folder of ['src', '.', 'app', 'client', 'src/app']) yield posix.join(home, folder, plain)
     // `@shop/x` may name the folder of the package `shop` itself.
     const [first = '', ...rest] = plain.split('/')
     if (plain !== specifier && first === posix.basename(manifestOf(tree, home).name ?? ''))
       yield posix.join(home, ...rest)
-    if (plain !== specifier) for (const dir of foldersUp(posix.dirname(from)).reverse()) yield posix.join(dir, plain)
+    if (plain !== specifier) yield NEARBY
   }
 
   #aliasesIn(dir: string): Aliases[] {

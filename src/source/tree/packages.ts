@@ -28,8 +28,7 @@ export function packageOf(tree: SourceTree, file: string): string {
   return '.'
 }
 
-export const packageFolders = (tree: SourceTree) =>
-  tree.files.filter((file) => file === 'package.json' || file.endsWith('/package.json')).map(posix.dirname)
+export const packageFolders = (tree: SourceTree) => tree.named('package.json').map(posix.dirname)
 
 /** The version range of a dependency that the package itself declares. */
 export function dependency(tree: SourceTree, dir: string, name: string): string | undefined {

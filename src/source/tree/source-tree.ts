@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto'
-import { readdirSync, statSync, type Dirent } from 'node:fs'
+import { readdirSync, readFileSync, statSync, type Dirent } from 'node:fs'
 import { posix } from 'node:path'
 import type * as Jsonc from 'jsonc-parser'
 import { messageOf, UserError } from '../../platform/errors.ts'
@@ -47,6 +47,7 @@ export class SourceTree {
   /** How many hints and facts were neither saved nor in memory. */
   readonly fresh = { hints: 0, facts: 0 }
   readonly #all: Set<string>
+  readonly #named = new Map<string, string[]>()
   readonly #entries = new Map<string, Entry>()
   readonly #earlier: Map<string, Entry>
   readonly #facts = new Map<string, FileFact>()
@@ -85,6 +86,13 @@ export class SourceTree {
         throw new UserError(`${this.root} holds over 200,000 files. Give --project the folder of one app.`)
       }
     }
+  }
+
+  /** The files with that name, in any folder. */
+  named(name: string): string[] {
+    return this.#named.getOrInsertComputed(name, () =>
+      this.files.filter((file) => file === name || file.endsWith(`/${name}`)),
+    )
   }
 
   has(file: string): boolean {
@@ -126,7 +134,7 @@ export class SourceTree {
 
   #read(file: string): string {
     try {
-      if (Number.parseInt(this.#entry(file).stamp) <= MAX_SOURCE_BYTES) return readTextFile(`${this.root}/${file}`, 2)
+      if (Number.parseInt(this.#entry(file).stamp) <= MAX_SOURCE_BYTES) return readText(`${this.root}/${file}`)
       this.skipped.set(file, 'over the limit of 2 MB')
     } catch (error) {
       this.skipped.set(file, messageOf(error))
@@ -209,6 +217,12 @@ export class SourceTree {
       hints: known.map(([, { hints }]) => hints!.text),
     }
   }
+}
+
+/** Node reads plain UTF-8 in one step, which counts over thousands of files. Others start with a byte order mark. */
+function readText(path: string): string {
+  const text = readFileSync(path, 'utf8')
+  return /^[\ufeff\ufffd]/.test(text) ? readTextFile(path, 2) : text
 }
 
 const readJson = (text: string): unknown => (load('jsonc-parser') as typeof Jsonc).parse(text)

@@ -28,7 +28,7 @@ const GROUPS = {
 
 function showSpec(file: string, args: Args, context: Context) {
   const text = readSource(file, context)
-  const { tree, facts: written } = readSpecFacts(text, file)
+  const [tree, written] = [readSpecTree(text, file), readSpecFacts(text, file)]
   const isComputedUrl = ({ kind, node }: Fact) => node && (kind === 'visit' || kind === 'request')
   const needsProject = written.some((fact) => fact.kind === 'command' || isComputedUrl(fact))
   const project = needsProject ? new SourceTree(context.root) : undefined
