@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process'
-import { mkdirSync, readdirSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { existsSync, globSync, mkdirSync, readdirSync, readlinkSync, writeFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import { isRunning, startOwnBrowser, useLiveApp } from './support/live.js'
 
@@ -10,6 +10,14 @@ const app = useLiveApp({
 })
 const SLOWLY = { timeout: 30_000 }
 const pidOf = async (name) => Number(new RegExp(`session ${name} .*pid (\\d+)`).exec(await app.do('sessions'))[1])
+
+/** The throwaway profiles of the running browsers, and the temporary folders that hold their sockets. */
+function browserFolders() {
+  const profiles = globSync(join(app.cache, 'cyscope', '*', 'browsers', '*'))
+  expect(profiles).not.toEqual([])
+  if (process.platform === 'win32') return profiles
+  return profiles.flatMap((profile) => [profile, dirname(readlinkSync(join(profile, 'SingletonSocket')))])
+}
 
 async function ownBrowser(options) {
   const browser = await startOwnBrowser(app.url, options)
@@ -57,8 +65,10 @@ test('a page that crashes and a browser that dies come back in the same trace', 
   await app.do('open chrome://crash')
   expect(await app.do('verify')).toContain('the page crashed')
   expect(await app.do(`open ${app.url}; verify`)).toMatch(/^OK/)
+  const folders = browserFolders()
   process.kill(await pidOf('default'), 'SIGKILL')
   await expect.poll(() => app.do('sessions'), SLOWLY).toContain('not connected')
+  await expect.poll(() => folders.filter(existsSync), SLOWLY).toEqual([])
   expect(await app.project.json('do', `open ${app.url}; verify; close`)).toMatchObject({ ok: true, runId })
 })
 
@@ -130,6 +140,8 @@ test('a browser that cannot start says why, and a launched one ends with a kille
   const { pid: daemon } = JSON.parse(
     app.project.read(`.cyscope/runs/${(await app.project.json('do', 'state')).runId}/run.json`),
   )
+  const folders = browserFolders()
   process.kill(daemon, 'SIGKILL')
   await expect.poll(() => isRunning(pid), SLOWLY).toBe(false)
+  await expect.poll(() => folders.filter(existsSync), SLOWLY).toEqual([])
 })

@@ -21,11 +21,11 @@ export function spawnStandby(name: string, ...args: string[]): ChildProcess {
   return child
 }
 
-/** Has the group that `pid` leads killed when this process ends. Call the result once it has ended by itself. */
-export function guard(pid: number): () => void {
+/** When this process ends, has the group that a pid leads killed, or a folder removed. The result calls that off. */
+export function guard(pidOrFolder: number | string): () => void {
   guardInput ??= spawnStandby('guard.js').stdin!.on('error', () => (guardInput = undefined))
-  guardInput.write(`+${pid}\n`)
-  return () => void guardInput?.write(`-${pid}\n`)
+  guardInput.write(`+${JSON.stringify(pidOrFolder)}\n`)
+  return () => void guardInput?.write(`-${JSON.stringify(pidOrFolder)}\n`)
 }
 
 /** Starts a program in a group of its own, which ends with the program and with this process. */

@@ -55,6 +55,8 @@ export async function startOwnBrowser(url, { port = 0, flags = [] } = {}) {
   const args = [...usual, ...sandbox, ...flags, `--remote-debugging-port=${port}`, `--user-data-dir=${profile}`, url]
   const child = spawn(findBrowser(undefined, profile, process.env), args, {
     stdio: ['ignore', 'ignore', 'pipe'],
+    // It is killed, and would leave its socket's folder behind.
+    env: { ...process.env, TMPDIR: profile },
     detached: process.platform !== 'win32',
   })
   const exited = once(child, 'exit')

@@ -1,9 +1,10 @@
 import { existsSync, mkdtempSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
-import { rm } from 'node:fs/promises'
-import { basename, join } from 'node:path'
+import { readlink, rm } from 'node:fs/promises'
+import { basename, dirname, join } from 'node:path'
 import type { Protocol } from 'devtools-protocol'
 import { optional, within, type CdpSession } from '../../cdp/session.ts'
 import { UNSEEN_FEATURES } from '../../platform/browser-features.ts'
+import { guard } from '../../platform/processes.ts'
 import { readSettings } from '../../platform/settings.ts'
 import { privateDir } from '../../platform/user-dirs.ts'
 import type { WayIn } from '../../steps/driver.ts'
@@ -25,6 +26,20 @@ const FLAGS = `--remote-debugging-pipe --no-first-run --no-default-browser-check
 )
 
 const removeFolder = (path: string) => optional(rm(path, { recursive: true, force: true, maxRetries: 3 }))
+
+/** Removes a folder when the browser has ended, or with it if this process ends first. */
+async function removeAfter({ exited }: Child, folder: string): Promise<void> {
+  const release = guard(folder)
+  await exited
+  await removeFolder(folder)
+  release()
+}
+
+/** Outside Windows a browser keeps a socket in a temporary folder, which it leaves behind when it is killed. */
+async function removeSocketAfter(child: Child, profile: string): Promise<void> {
+  const socket = await optional(readlink(join(profile, 'SingletonSocket')))
+  if (socket) await removeAfter(child, dirname(socket))
+}
 
 function throwawayProfile(root: string): string {
   const parent = privateDir(root, 'browsers')
@@ -58,9 +73,10 @@ export async function launchBrowser(way: WayIn & { kind: 'launch' }, root: strin
     [...FLAGS, ...mode, ...sandboxFlags(), `--user-data-dir=${profile}`, 'about:blank'],
     { env },
   )
-  const cleaned = child.exited.then(() => (way.profile ? undefined : removeFolder(profile)))
+  const removals = way.profile ? [] : [removeAfter(child, profile)]
   const { connection } = child
   const { product } = await child.reach(connection.root.send('Browser.getVersion'))
+  removals.push(removeSocketAfter(child, profile))
   const jar = way.profile ? cookieJar(connection.root, join(profile, 'cyscope-cookies.json')) : undefined
   const downloadPath = join(profile, 'downloads')
   await Promise.allSettled([
@@ -83,7 +99,7 @@ export async function launchBrowser(way: WayIn & { kind: 'launch' }, root: strin
     async close() {
       await jar?.save()
       await child.quit()
-      await within(2000, cleaned)
+      await within(2000, Promise.all(removals))
     },
   }
 }
