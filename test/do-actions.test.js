@@ -27,6 +27,9 @@ describe('finding an element', () => {
     ['button:first-of-type', 'exact'],
     ['button --nth 2', 'draft'],
     ['button:contains(Save):last', 'draft'],
+    ["'css:button:contains(Save):first + button'", 'draft'],
+    ["'css:div:contains(Plain)[onclick] b'", 'div'],
+    ["'css:a:contains(Help), button:contains(draft)' --nth 2", 'link'],
     ['\'div:visible:contains("Plain text") > b:eq(0)\'', 'div'],
   ])('click %s', async (target, said) => {
     expect(await app.on(BUTTONS, `click ${target}`)).toMatch(new RegExp(`^OK\nclick .*\\+${said}$`))

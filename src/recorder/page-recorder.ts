@@ -1,11 +1,13 @@
 import type { DomCapture, PageState, Subject } from '../trace/page.ts'
+import { attempt } from './dom/attempt.ts'
 import { Draft } from './dom/draft.ts'
-import { factsOf, isRendered, lineage } from './dom/facts.ts'
+import { factsOf } from './dom/facts.ts'
 import { Ids } from './dom/ids.ts'
+import { isRendered, lineage } from './dom/layout.ts'
 import * as native from './dom/native.ts'
 import { Recording, type Memory } from './dom/recording.ts'
 import { Secrets, type OnSecret } from './dom/secrets.ts'
-import { attempt, readState } from './dom/state.ts'
+import { readState } from './dom/state.ts'
 
 const DESCRIBED_ELEMENTS = 3
 
@@ -66,6 +68,10 @@ export class PageRecorder {
 
   knownId(element: Element): number | undefined {
     return this.#memory.ids.known(element)
+  }
+
+  isSecretField(element: Element): boolean {
+    return !!this.#memory.secrets.kindOf(element)
   }
 
   state(doc: Document): PageState {

@@ -1,4 +1,5 @@
-import { contains, isVisible } from '../../recorder/live/tree.ts'
+import { contains } from '../../recorder/dom/layout.ts'
+import { isVisible } from '../../recorder/live/tree.ts'
 import type { Control } from './api.ts'
 
 export const DIALOGS =

@@ -1,5 +1,5 @@
 import { visibleLines } from '../../recorder/live/text.ts'
-import { focusedElement } from '../../recorder/live/tree.ts'
+import { focusedElement } from '../../recorder/dom/layout.ts'
 import { SCOUT_KEY, type Scout } from './api.ts'
 import { Clock } from './clock.ts'
 import { findControls, findMenuLinks } from './controls.ts'
@@ -23,7 +23,7 @@ function createScout(): Scout {
       clock.begin()
       signals.begin()
     },
-    blur: () => (focusedElement() as HTMLElement | null)?.blur(),
+    blur: () => (focusedElement(document) as HTMLElement | null)?.blur(),
     hurry: () => clock.hurry(),
     revealSpinner: () => lastSpinner?.scrollIntoView({ block: 'center', behavior: 'instant' }),
     look: () => ({

@@ -1,4 +1,4 @@
-import { focusedElement } from '../../recorder/live/tree.ts'
+import { focusedElement } from '../../recorder/dom/layout.ts'
 import { isLocalHost } from '../urls.ts'
 import type { Clock } from './clock.ts'
 import { spy } from './spy.ts'
@@ -128,7 +128,7 @@ export class Signals {
   }
 
   list(): string[] {
-    const focused = focusedElement()
+    const focused = focusedElement(document)
     if (this.#before && this.#before.stored !== stored()) this.#seen.add('stored')
     if (this.#before && this.#before.values !== fieldValues()) this.#seen.add('changed a field')
     if (this.#clicked && focused?.matches('input,textarea,select') && !this.#clicked.includes(focused))

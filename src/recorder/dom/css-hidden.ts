@@ -39,7 +39,8 @@ export class CssHidden {
     for (const [element, how] of hidden)
       if (this.#hidden.get(element) !== how) draft.prop(this.ids.of(element), 'cssHidden', how)
     this.#hidden = hidden
-    if (this.#measured === this.#tooLarge)
-      draft.prop(this.ids.of(doc), 'cssMeasured', Number((this.#measured = !this.#tooLarge)))
+    const measured = !this.#tooLarge
+    if (measured !== this.#measured) draft.prop(this.ids.of(doc), 'cssMeasured', Number(measured))
+    this.#measured = measured
   }
 }

@@ -29,11 +29,15 @@ export function writeEdits(doc: Document, mutated: Mutated, draft: Draft, { ids,
   /** Whether the node is in the stored page, and stays there as it is not in anything added. */
   function staysInPlace(node: Node | null): boolean {
     const path: Node[] = []
-    let answer = stays.get(node)
-    for (let above = node!; answer === undefined; answer ??= stays.get((above = parentOf(above)!))) {
-      path.push(above)
-      if (added.has(above) || !ids.known(above) || serializer.omits(above)) answer = false
+    let above = node
+    while (above && !stays.has(above)) {
+      if (added.has(above) || !ids.known(above) || serializer.omits(above)) stays.set(above, false)
+      else {
+        path.push(above)
+        above = parentOf(above)
+      }
     }
+    const answer = stays.get(above)!
     for (const each of path) stays.set(each, answer)
     return answer
   }

@@ -1,30 +1,11 @@
 import { elementLabel } from '../../trace/dom/label.ts'
 import type { ElementFacts } from '../../trace/page.ts'
 import type { Ids } from './ids.ts'
+import { contains, elementAt, lineage } from './layout.ts'
 import * as native from './native.ts'
 
 export const labelOf = (element: Element) =>
   elementLabel(native.localName(element), (name) => native.attribute(element, name))
-
-/** The element and those that it is rendered in, from the inside out, within its document. */
-export function* lineage(element: Element): Generator<Element> {
-  for (let node: Node | null = element; node;) {
-    const isElement: boolean = native.nodeType(node) === native.ELEMENT_NODE
-    if (isElement) yield node as Element
-    node = (isElement && native.assignedSlot(node as Element)) || native.parentOrHost(node)
-  }
-}
-
-/** The rule where no other is given: rendered, with a size. An option is as visible as its list. */
-export function isRendered(element: Element): boolean {
-  if (/^opt(?:ion|group)$/.test(native.htmlName(element))) {
-    const list = [...lineage(element)].find((each) => native.htmlName(each) === 'select')
-    return !!list && native.computedStyle(element).display !== 'none' && isRendered(list)
-  }
-  if (!native.checkVisibility(element, { checkVisibilityCSS: true })) return false
-  const { width, height } = native.boundingBox(element)
-  return width > 0 && height > 0
-}
 
 const apart = (a: DOMRect, b: Pick<DOMRect, 'left' | 'top' | 'right' | 'bottom'>) =>
   a.right <= b.left || a.left >= b.right || a.bottom <= b.top || a.top >= b.bottom
@@ -69,7 +50,7 @@ function whatHides(
 function fixedCover(doc: Document, x: number, y: number): Element | null {
   const view = native.defaultView(doc)!
   const inside = (at: number, size: number) => (at >= 0 && at < size ? at : size / 2)
-  const top = native.elementFromPoint(doc, inside(x, native.innerWidth(view)), inside(y, native.innerHeight(view)))
+  const top = elementAt(doc, inside(x, native.innerWidth(view)), inside(y, native.innerHeight(view)))
   return top && [...lineage(top)].some((each) => native.computedStyle(each).position === 'fixed') ? top : null
 }
 
@@ -77,14 +58,8 @@ function whatCovers(element: Element, box: DOMRect): Element | undefined {
   if (!box.width || !box.height) return undefined
   const [x, y] = [box.left + box.width / 2, box.top + box.height / 2]
   const doc = native.ownerDocument(element)!
-  let top = native.elementFromPoint(doc, x, y) ?? fixedCover(doc, x, y)
-  while (top) {
-    const inner = native.shadowRoot(top)?.elementFromPoint(x, y)
-    if (!inner || inner === top || ![...lineage(inner)].includes(top)) break
-    top = inner
-  }
-  if (!top || [...lineage(top)].includes(element)) return undefined
-  return top
+  const top = elementAt(doc, x, y) ?? fixedCover(doc, x, y)
+  return top && !contains(element, top) ? top : undefined
 }
 
 export function factsOf(element: Element, visible: boolean, explain: boolean, ids: Ids): ElementFacts {

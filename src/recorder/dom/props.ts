@@ -14,6 +14,9 @@ function gutterOf(view: Window): number {
   return seen?.scale === 1 ? native.innerWidth(view) - seen.width : 0
 }
 
+/** Differs from every reading, so that the next one is stored. */
+const STALE = NaN
+
 const FIELD: Readers<Element> = [['invalid', (field) => native.matches(field, ':invalid')]]
 const INPUT: Readers<HTMLInputElement> = [
   ['value', native.inputValue],
@@ -69,7 +72,7 @@ export class Props {
 
   addPopover(element: Element): void {
     const group = this.#group(TOP_LAYER)
-    group.set(element, group.get(element)?.map(() => NaN) ?? [])
+    group.set(element, group.get(element)?.map(() => STALE) ?? [])
   }
 
   /** `fresh` when the element was just stored afresh. */
@@ -81,7 +84,7 @@ export class Props {
   /** Stores a field's value again, as its new attributes may have made it a secret. */
   recheck(field: Node): void {
     const last = this.#watched.get(INPUT)?.get(field) ?? this.#watched.get(TEXTAREA)?.get(field)
-    if (last?.[0]) last[0] = NaN
+    if (last?.[0]) last[0] = STALE
   }
 
   prune(): void {

@@ -3,6 +3,7 @@ import type { Draft } from './draft.ts'
 import { writeEdits } from './edits.ts'
 import type { Ids } from './ids.ts'
 import { InnerRoots } from './inner-roots.ts'
+import { focusedElement } from './layout.ts'
 import { Mutations } from './mutations.ts'
 import * as native from './native.ts'
 import { Props } from './props.ts'
@@ -12,6 +13,7 @@ import { Sheets } from './sheets.ts'
 
 /** How many elements of a new page are asked whether they were scrolled before the recorder came. */
 const SCROLL_PROBES = 1500
+/** A page of fewer elements is pruned at each removal. */
 const SMALL_PAGE = 2000
 const EVENTS = ['scroll', 'input', 'change', 'submit']
 const LISTENING = { capture: true, passive: true }
@@ -22,16 +24,6 @@ export interface Memory {
   secrets: Secrets
   scrolled: WeakSet<Element>
   editedSheets: WeakSet<CSSStyleSheet>
-}
-
-function focusedElement(doc: Document): Element | null {
-  let focused: Element | null = null
-  for (let next = native.activeElement(doc); next;) {
-    focused = next
-    const frame = native.contentDocument(next)
-    next = frame ? native.activeElement(frame) : (native.shadowRoot(next)?.activeElement ?? null)
-  }
-  return focused && native.htmlName(focused) === 'body' ? null : focused
 }
 
 /** One full capture of a document and the changes that follow it. */

@@ -20,7 +20,7 @@ export class Secrets {
   constructor(private readonly report: OnSecret) {}
 
   maskValue(field: Element, value: string): string {
-    const kind = this.#kindOf(field)
+    const kind = this.kindOf(field)
     if (!kind || !value) return value
     this.report(value, kind)
     return MASK
@@ -35,7 +35,7 @@ export class Secrets {
 
   /** Holds on to what is typed, since a form can be sent and cleared between two captures. */
   noteInput(field: Element): void {
-    const kind = this.#kindOf(field)
+    const kind = this.kindOf(field)
     const name = htmlName(field)
     if (!kind || name === 'meta') return
     const value = name === 'input' ? inputValue(field as HTMLInputElement) : textareaValue(field as HTMLTextAreaElement)
@@ -50,7 +50,8 @@ export class Secrets {
     this.#typing.clear()
   }
 
-  #kindOf(element: Element): SecretKind | undefined {
+  /** Undefined for an element whose value is no secret. */
+  kindOf(element: Element): SecretKind | undefined {
     const name = htmlName(element)
     if (name === 'input') {
       const type = inputType(element as HTMLInputElement)

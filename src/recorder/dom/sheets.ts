@@ -1,3 +1,4 @@
+import { attempt } from './attempt.ts'
 import type { Draft } from './draft.ts'
 import { Ids } from './ids.ts'
 import { DOCUMENT_NODE, documentSheets, isLive, localName, nodeType, textContent } from './native.ts'
@@ -13,15 +14,6 @@ interface Seen {
   last: CSSRule | undefined
   /** Absent while the sheet is what its markup or file says. */
   stored?: { rules: CSSRule[]; texts: string[] }
-}
-
-/** Null for a stylesheet from another origin. */
-function rulesOf(sheet: CSSStyleSheet): CSSRuleList | null {
-  try {
-    return sheet.cssRules
-  } catch {
-    return null
-  }
 }
 
 function differsFromMarkup({ ownerNode }: CSSStyleSheet, count: number): boolean {
@@ -65,14 +57,23 @@ export class Sheets {
 
   poll(draft: Draft): void {
     this.#rereads = REREAD_RULES
+    this.#pollOwners(draft)
+    this.#pollAdopted(draft)
+  }
+
+  #pollOwners(draft: Draft): void {
     for (const [owner, last] of this.#owners) {
       const { sheet } = owner as HTMLStyleElement
       const id = sheet ? this.#sync(sheet, draft) : 0
       const disabled = !!sheet?.disabled
-      if (id !== last.sheet) draft.prop(this.ids.of(owner), 'sheet', (last.sheet = id))
-      if (disabled !== last.disabled)
-        draft.prop(this.ids.of(owner), 'sheetDisabled', Number((last.disabled = disabled)))
+      if (id !== last.sheet) draft.prop(this.ids.of(owner), 'sheet', id)
+      if (disabled !== last.disabled) draft.prop(this.ids.of(owner), 'sheetDisabled', Number(disabled))
+      last.sheet = id
+      last.disabled = disabled
     }
+  }
+
+  #pollAdopted(draft: Draft): void {
     const synced = new Map<CSSStyleSheet, number>()
     for (const [root, last] of this.#roots) {
       const adopted: number[] = []
@@ -90,7 +91,8 @@ export class Sheets {
 
   /** Stores what changed in a sheet. Returns its id, or 0 while no script has touched it. */
   #sync(sheet: CSSStyleSheet, draft: Draft): number {
-    const list = this.#unreadable.has(sheet) ? null : rulesOf(sheet)
+    // The rules of a stylesheet from another origin cannot be read.
+    const list = this.#unreadable.has(sheet) ? undefined : attempt(() => sheet.cssRules)
     if (!list) {
       this.#unreadable.add(sheet)
       return 0

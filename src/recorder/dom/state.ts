@@ -1,6 +1,8 @@
 import type { PageState } from '../../trace/page.ts'
-import { isRendered, labelOf } from './facts.ts'
+import { attempt } from './attempt.ts'
+import { labelOf } from './facts.ts'
 import type { Ids } from './ids.ts'
+import { isRendered } from './layout.ts'
 import * as native from './native.ts'
 
 /** After the first, the quick rule of visibility takes over from the given one. After the second, the search ends. */
@@ -16,15 +18,6 @@ interface FakeTimer {
 interface FakeClock {
   now: number
   timers?: Record<string, FakeTimer> | Map<number, FakeTimer>
-}
-
-/** Undefined when `read` throws, as storage does in a sandbox or on `about:blank`. */
-export function attempt<T>(read: () => T): T | undefined {
-  try {
-    return read()
-  } catch {
-    return undefined
-  }
 }
 
 /** A data property, so that no getter runs. */

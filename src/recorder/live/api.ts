@@ -40,6 +40,16 @@ export interface Found {
   value?: string
 }
 
+export interface Status {
+  url: string
+  title: string
+  readyState: string
+  blank: boolean
+  focus?: string
+  /** The text of a dev server's error overlay. */
+  overlay?: string
+}
+
 export interface StepEnd {
   url: string
   title: string
@@ -66,7 +76,7 @@ export interface PageApi {
   /** Whether the page, or the element when `inTarget`, shows the text. `explain` adds the lines most like it. */
   shows(text: string, inTarget: boolean, explain: boolean): { shown: boolean; near: string[] }
   focusIsSecret(): boolean
-  status(): { url: string; title: string; readyState: string; blank: boolean; focus?: string; overlay?: string }
+  status(): Status
   /** Starts to follow the timers that an action sets, and notes what is on screen before it. */
   beginAction(): void
   /** Lets the page work off its tasks, or a frame. Gives the milliseconds until the action's last short timer. */

@@ -1,3 +1,4 @@
+import { attempt } from '../dom/attempt.ts'
 import type { Locator, Miss, Need } from './api.ts'
 import { select } from './jquery.ts'
 import { candidates, isOnScreen, matchTiers, nameOf, roleOf } from './match.ts'
@@ -50,20 +51,15 @@ export class Finder {
   /** The matches on screen of the most exact reading that has any; else its hidden ones. */
   all(locator: Locator, need: Need): { shown: Element[]; hidden: Element[] } | Miss {
     const scopes = this.#scopes(locator)
-    if ('problem' in scopes) return scopes
+    if (isMiss(scopes)) return scopes
     const { ref, at, css, name } = locator
     const element = at && this.refs.elementOf(at)
     if (ref !== undefined && !element?.isConnected) {
       const why = at ? 'the ref is stale: its element has left the page' : 'no snap of this session gave that ref'
       return { problem: `${why}. Take a new snap`, final: true }
     }
-    if (css !== undefined && name === undefined) {
-      try {
-        select([], css)
-      } catch {
-        return { problem: 'this is not valid CSS. To find by text, use text:NAME', final: true }
-      }
-    }
+    if (css !== undefined && name === undefined && !attempt(() => select([], css)))
+      return { problem: 'this is not valid CSS. To find by text, use text:NAME', final: true }
     let hidden: Element[] = []
     for (const matches of element ? [[element]] : matchTiers(scopes, locator, need)) {
       const shown = matches.filter((each) => isOnScreen(each, need))
@@ -75,7 +71,7 @@ export class Finder {
 
   #near(locator: Locator, need: Need): string[] {
     const scopes = this.#scopes(locator)
-    if ('problem' in scopes) return []
+    if (isMiss(scopes)) return []
     const wanted = locator.role ? locator.name! : (locator.css ?? locator.name ?? '')
     if (!locator.role && /[#.[]/.test(locator.css ?? '')) {
       const hooks = queryAll(scopes, '[id],[class],[data-cy],[data-test],[data-testid]').flatMap((element) =>
@@ -95,7 +91,7 @@ export class Finder {
 
   one(locator: Locator, need: Need, explain: boolean): Element | Miss {
     const found = this.all(locator, need)
-    if ('problem' in found) return found
+    if (isMiss(found)) return found
     const { hidden } = found
     const shown = locator.nth ? found.shown : inFront(found.shown)
     const { nth } = locator

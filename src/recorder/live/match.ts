@@ -1,7 +1,9 @@
 import { computeAccessibleName, getRole } from 'dom-accessibility-api'
+import { attempt } from '../dom/attempt.ts'
+import { contains } from '../dom/layout.ts'
 import type { Locator, Need } from './api.ts'
 import { select } from './jquery.ts'
-import { contains, isTransparent, isVisible, queryAll, squeeze, type Scope } from './tree.ts'
+import { isTransparent, isVisible, queryAll, squeeze, type Scope } from './tree.ts'
 
 const CONTROLS =
   'a[href],button,input:not([type=hidden]),select,textarea,summary,[contenteditable],[onclick],[tabindex]:not([tabindex="-1"]),' +
@@ -87,12 +89,8 @@ export function candidates(scopes: Scope[], { role }: Locator, need: Need): Elem
 }
 
 function byCss(scopes: Scope[], css: string | undefined): Element[] {
-  try {
-    return css ? select(scopes, css) : []
-  } catch {
-    // It was only one way to read the target.
-    return []
-  }
+  // Bad CSS is no error here: it was only one way to read the target.
+  return (css && attempt(() => select(scopes, css))) || []
 }
 
 /** The matches of each way to read a locator, from the most exact to the least. */

@@ -1,43 +1,23 @@
+import { isSensitiveName } from '../../trace/sensitive.ts'
+import { focusedElement } from '../dom/layout.ts'
 import { eachElement } from '../dom/native.ts'
 import type { PageRecorder } from '../page-recorder.ts'
-import { isSensitiveName } from '../../trace/sensitive.ts'
 import type { PageApi } from './api.ts'
 import { selectOptions, startFill } from './fields.ts'
 import { guardClick } from './guard.ts'
-import { describe, Finder } from './locate.ts'
+import { Finder } from './locate.ts'
 import { nameOf } from './match.ts'
 import { controlFor, obstacle, pointOn } from './ready.ts'
+import { scroll } from './scroll.ts'
+import { status } from './status.ts'
 import { clearStorage, readRecords } from './storage.ts'
 import { changesBetween, shows, visibleLines } from './text.ts'
 import type { Timers } from './timers.ts'
-import { clip, isMiss, focusedElement, isVisible, queryAll, scopesUnder } from './tree.ts'
-
-const ERROR_OVERLAYS = 'vite-error-overlay,#webpack-dev-server-client-overlay'
-const SHOWN_WITHOUT_TEXT = 'img,svg,canvas,video,iframe,input,button,select,textarea,embed,object,webview'
-
-function isSecretField(element: Element | null): boolean {
-  if (!element?.matches('input,textarea')) return false
-  const { type, name, id, autocomplete } = element as HTMLInputElement
-  return (
-    type === 'password' ||
-    /password|one-time-code|cc-number|cc-csc/.test(autocomplete) ||
-    [name, id, nameOf(element)].some(isSensitiveName)
-  )
-}
+import { isMiss } from './tree.ts'
 
 const isChecked = (element: Element) =>
   (element as HTMLInputElement).checked ??
   (element.getAttribute('aria-checked') ?? element.getAttribute('aria-pressed')) === 'true'
-
-function overlayText(): string | undefined {
-  const overlay = document.querySelector(ERROR_OVERLAYS)
-  return overlay ? clip(visibleLines(overlay).join(' '), 400) || 'error overlay' : undefined
-}
-
-const isBlank = () =>
-  !document.body?.innerText.trim() &&
-  visibleLines(document).length === 0 &&
-  !queryAll(scopesUnder(document), SHOWN_WITHOUT_TEXT).some(isVisible)
 
 /** `capture` has the page's changes sent along with the answer. */
 export function createPageApi(documentId: string, recorder: PageRecorder, timers: Timers, capture: () => void) {
@@ -48,6 +28,8 @@ export function createPageApi(documentId: string, recorder: PageRecorder, timers
     endGuard = undefined
     return missed
   }
+  const isSecretField = (element: Element | null) =>
+    !!element?.matches('input,textarea') && (recorder.isSecretField(element) || isSensitiveName(nameOf(element)))
   let linesBefore: string[] | undefined
   const finder = new Finder({
     idOf: (element) => recorder.idOf(element),
@@ -86,40 +68,15 @@ export function createPageApi(documentId: string, recorder: PageRecorder, timers
     startFill: (value) => startFill(target as HTMLElement, value),
     selectOptions: (wanted) => selectOptions(target as HTMLSelectElement, wanted),
     scrollIntoView: () => target!.scrollIntoView({ block: 'center', behavior: 'instant' }),
-    scroll(to, inTarget) {
-      const scrolls = (each: Element) =>
-        each.scrollHeight > each.clientHeight && /auto|scroll/.test(getComputedStyle(each).overflowY)
-      const page = document.scrollingElement ?? document.documentElement
-      // Many apps keep the page still and scroll a pane of it.
-      const largestPane = () =>
-        queryAll(scopesUnder(document), '*')
-          .filter(scrolls)
-          .sort((a, b) => b.clientHeight * b.clientWidth - a.clientHeight * a.clientWidth)[0]
-      const pane = inTarget ? target! : page.scrollHeight > page.clientHeight ? page : (largestPane() ?? page)
-      pane.scrollTo({
-        top: to === 'top' ? 0 : to === 'bottom' ? pane.scrollHeight : pane.scrollTop + to,
-        behavior: 'instant',
-      })
-    },
+    scroll: (to, inTarget) => scroll(to, inTarget ? target : undefined),
     count(locator) {
       const found = finder.all(locator, 'visible')
-      if ('problem' in found) return locator.ref === undefined ? found : 0
+      if (isMiss(found)) return locator.ref === undefined ? found : 0
       return locator.nth ? Number(found.shown.length >= locator.nth) : found.shown.length
     },
     shows: (text, inTarget, explain) => shows(inTarget ? target! : document, text, explain),
-    focusIsSecret: () => isSecretField(focusedElement()),
-    status() {
-      const focused = focusedElement()
-      const focus = focused && focused.localName !== 'body' ? describe(focused) : undefined
-      return {
-        url: location.href,
-        title: document.title,
-        readyState: document.readyState,
-        blank: isBlank(),
-        focus,
-        overlay: overlayText(),
-      }
-    },
+    focusIsSecret: () => isSecretField(focusedElement(document)),
+    status,
     beginAction() {
       linesBefore = visibleLines(document)
       timers.follow(true)

@@ -1,7 +1,8 @@
+import { contains, elementAt } from '../dom/layout.ts'
 import type { Found, Miss, Need } from './api.ts'
 import { describe } from './locate.ts'
 import { ABLE, isOnScreen, labelsOf } from './match.ts'
-import { contains, isVisible } from './tree.ts'
+import { isVisible } from './tree.ts'
 
 const KIND = { edit: 'a text field', select: 'a <select>; click it, then its option', check: 'a checkbox or radio' }
 
@@ -35,12 +36,6 @@ function isMoving(element: Element): boolean {
       )
     return effect!.getComputedTiming().endTime !== Infinity && (effect as KeyframeEffect).getKeyframes().some(moves)
   })
-}
-
-function elementAt(doc: Document, x: number, y: number): Element | null {
-  let hit = doc.elementFromPoint(x, y)
-  for (let inner; (inner = hit?.shadowRoot?.elementFromPoint(x, y)) && inner !== hit;) hit = inner
-  return hit
 }
 
 /** A point of the element that a pointer really reaches, after scrolling to it if need be. */

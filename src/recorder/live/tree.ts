@@ -27,15 +27,6 @@ export function scopesUnder(scope: Scope): Scope[] {
 
 export const queryAll = (scopes: Scope[], css: string) => scopes.flatMap((scope) => [...scope.querySelectorAll(css)])
 
-/** The parent as it is drawn: through slots and out of shadow roots. */
-const parentOf = (element: Element) =>
-  element.assignedSlot ?? element.parentElement ?? (element.parentNode as ShadowRoot | null)?.host
-
-export function contains(outer: Element, inner: Element | null | undefined): boolean {
-  while (inner && inner !== outer) inner = parentOf(inner)
-  return !!inner
-}
-
 export function isVisible(element: Element): boolean {
   const view = element.ownerDocument.defaultView
   if (!view || (view !== window && view.frameElement && !isVisible(view.frameElement))) return false
@@ -54,12 +45,3 @@ export const isTransparent = (element: Element) =>
 
 /** A form has a property for each of its fields, which may be named `problem`. */
 export const isMiss = (value: object): value is Miss => !('nodeType' in value) && 'problem' in value
-
-export function focusedElement(): Element | null {
-  let focused = document.activeElement
-  for (;;) {
-    const inner = (focused?.shadowRoot ?? (focused as HTMLIFrameElement | null)?.contentDocument)?.activeElement
-    if (!inner) return focused
-    focused = inner
-  }
-}
