@@ -4,6 +4,7 @@ import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { readdirSync, utimesSync } from 'node:fs'
 import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { parseArgs } from 'node:util'
 import { build } from 'rolldown'
 import { join as shellWords } from 'shlex'
@@ -13,11 +14,13 @@ import { median, printTable, timed } from './support.mjs'
 
 const { values: flags } = parseArgs({ options: { only: { type: 'string' }, rounds: { type: 'string', default: '3' } } })
 /** A query that takes longer is timed once. */
-const SLOW_MS = 300
+const SLOW_MS = 600
+/** Between an agent's connecting and its first call. */
+const THINKING_MS = 1000
 const ASKED_AGAIN = ['results', 'timeline', 'dom', 'do']
 
 // A query is a tool, its positional arguments by their MCP keys, and its flags.
-const RESULTS = [['results'], ['results', { target: 'f1' }]]
+const FAILURE = ['results', { target: 'f1' }]
 const TIMELINE = [['timeline'], ['timeline', {}, '--digest'], ['timeline', {}, '--pattern', 'orders/7']]
 const DOM = [['dom'], ['dom', {}, '--selector', 'tr:has(.late) a'], ['dom', {}, '--view', 'diff']]
 const SCREENSHOT = ['screenshot', {}, '--step', '2']
@@ -29,24 +32,25 @@ const EXPORTS = [
 const STATUS = ['project', { action: 'status' }]
 const view = (name) => ['results', {}, '--view', name]
 
-/** `count` is the smaller size. */
+/** `count` is the smaller size. Each stored run is also asked for its `results`. */
 const INPUTS = {
   usual: {
     sizes: { specs: 5, tests: 5 },
-    queries: [...RESULTS, ...TIMELINE, ...DOM, SCREENSHOT, STATUS, ['help', { topic: 'timeline' }], ...EXPORTS],
+    queries: [FAILURE, ...TIMELINE, ...DOM, SCREENSHOT, STATUS, ['help', { topic: 'timeline' }], ...EXPORTS],
   },
   specs: {
     count: 100,
     sizes: { tests: 2 },
-    queries: [...RESULTS, view('tests'), view('slow'), TIMELINE[0], DOM[0], ['export', { what: 'junit' }], ...EXPORTS],
+    queries: [FAILURE, view('tests'), view('slow'), TIMELINE[0], DOM[0], ['export', { what: 'junit' }], ...EXPORTS],
   },
-  steps: { count: 200, queries: [RESULTS[0], TIMELINE[0], DOM[0], ['dom', {}, '--selector', '.none'], ...EXPORTS] },
-  nodes: { count: 20_000, queries: [RESULTS[0], TIMELINE[0], ...DOM, SCREENSHOT, ...EXPORTS] },
-  requests: { count: 5000, queries: [RESULTS[0], ...TIMELINE, DOM[0], ...EXPORTS] },
-  runs: { count: 50, queries: [...RESULTS, view('history'), view('runs'), TIMELINE[0], DOM[0], STATUS] },
+  steps: { count: 200, queries: [TIMELINE[0], DOM[0], ['dom', {}, '--selector', '.none'], ...EXPORTS] },
+  nodes: { count: 20_000, queries: [TIMELINE[0], ...DOM, SCREENSHOT, ...EXPORTS] },
+  requests: { count: 5000, queries: [...TIMELINE, DOM[0], ...EXPORTS] },
+  runs: { count: 50, queries: [FAILURE, view('history'), view('runs'), TIMELINE[0], DOM[0], STATUS] },
   'map-megabytes': { count: 2 },
 }
 
+const USAGE = 'usage.cjs'
 function reportUsage() {
   const usage = process.resourceUsage()
   // On Linux, maxRSS starts at that of the parent process.
@@ -56,12 +60,14 @@ function reportUsage() {
   }
   console.error(JSON.stringify(usage))
 }
-const REPORT_USAGE = `data:text/javascript,${encodeURIComponent(`process.on('exit', ${reportUsage})`)}`
 
 /** Runs Node in the project. CPU time and memory are those of that process alone. */
 async function measure(project, args) {
   const start = performance.now()
-  const child = spawn(process.execPath, ['--import', REPORT_USAGE, ...args], { cwd: project.dir, env: project.env })
+  const child = spawn(process.execPath, ['--require', join(project.dir, USAGE), ...args], {
+    cwd: project.dir,
+    env: project.env,
+  })
   const output = { stdout: '', stderr: '' }
   for (const name in output) child[name].on('data', (text) => (output[name] += text))
   const [code] = await once(child, 'close')
@@ -77,24 +83,43 @@ async function medians(work) {
   return Object.fromEntries(Object.keys(all[0]).map((key) => [key, median(all.map((each) => each[key]))]))
 }
 
-/** Makes what a server has read of the newest run count as changed, so that it reads it again. */
-function touchNewestRun(project) {
+function newestRun(project) {
   const runs = join(project.dir, '.cyscope', 'runs')
-  const newest = join(runs, `r${Math.max(...readdirSync(runs).map((id) => id.slice(1)))}`)
-  for (const file of readdirSync(newest, { recursive: true })) utimesSync(join(newest, file), new Date(), new Date())
+  return join(runs, `r${Math.max(...readdirSync(runs).map((id) => id.slice(1)))}`)
 }
 
-async function timeQuery(project, mcp, [tool, positional = {}, ...options]) {
+/** Makes what a server has read of the newest run count as changed, so that it reads it again. */
+function touchNewestRun(project) {
+  const dir = newestRun(project)
+  for (const file of readdirSync(dir, { recursive: true })) utimesSync(join(dir, file), new Date(), new Date())
+}
+
+/** `prepare` comes before each timed call, but for one that is asked again. */
+async function timeQuery(project, mcp, [tool, positional = {}, ...options], prepare = () => touchNewestRun(project)) {
   const words = [tool, ...Object.values(positional).flat(), ...options]
-  const cli = await medians(() => measure(project, [bin, ...words, '--no-daemon']))
-  async function call() {
-    const { ms, value } = await timed(() => mcp.call(tool, { ...positional, options: shellWords(options) }))
+  const prepared = (work) => medians(async () => (await prepare(), work()))
+  async function call(server = mcp) {
+    const { ms, value } = await timed(() => server.call(tool, { ...positional, options: shellWords(options) }))
     if (value.isError) throw new Error(value.text)
     return { ms }
   }
-  const first = await medians(() => (touchNewestRun(project), call()))
-  const again = ASKED_AGAIN.includes(tool) && { again: (await medians(call)).ms }
-  return [shellWords(words), { ...cli, first: first.ms, ...again }]
+  async function callNewServer() {
+    const server = await project.mcp('--no-daemon')
+    await sleep(THINKING_MS)
+    return call(server).finally(() => server.client.close())
+  }
+  const byCli = () => measure(project, [bin, ...words, '--no-daemon'])
+  const figures = { ...(await (tool === 'do' ? medians : prepared)(byCli)), first: (await prepared(call)).ms }
+  if (ASKED_AGAIN.includes(tool)) figures.again = (await medians(call)).ms
+  if (words.length === 1) figures.newServer = (await prepared(callNewServer)).ms
+  return [shellWords(words), figures]
+}
+
+/** `run` keeps its reply, which `results` then reads. A run that was imported has none at first. */
+async function timeResults(project, mcp) {
+  // A run whose files have changed is diagnosed anew.
+  const [, unreported] = await timeQuery(project, mcp, ['results'])
+  return [['results (with no reply kept)', unreported], await timeQuery(project, mcp, ['results'], () => {})]
 }
 
 async function timeStored(project, mcp, sizes, queries) {
@@ -103,6 +128,7 @@ async function timeStored(project, mcp, sizes, queries) {
   await build({ input, platform: 'node', output: { dir: join(project.dir, 'store') } })
   const script = `import('./store/write.js').then((m) => m.storeLargeRuns(process.cwd(), ${JSON.stringify(sizes)}))`
   const rows = [['(redact and store it)', await measure(project, ['--eval', script])]]
+  rows.push(...(await timeResults(project, mcp)))
   for (const query of queries) rows.push(await timeQuery(project, mcp, query))
   return rows
 }
@@ -133,6 +159,7 @@ async function timeSourceMap(project, mcp, megabytes) {
 async function timeInput(name, times) {
   const { count, sizes, queries } = INPUTS[name]
   const project = createProject(name === 'runs' ? { 'cyscope.config.json': '{ "retention": { "runs": 1000 } }' } : {})
+  project.write({ [USAGE]: `process.on('exit', ${reportUsage})` })
   try {
     const mcp = await project.mcp('--no-daemon')
     if (!queries) return await timeSourceMap(project, mcp, count * times)
@@ -142,7 +169,14 @@ async function timeInput(name, times) {
   }
 }
 
-const COLUMNS = { ms: 'CLI ms', cpu: 'CLI CPU ms', megabytes: 'Peak MB', first: 'MCP ms', again: 'MCP ms, asked again' }
+const COLUMNS = {
+  ms: 'CLI ms',
+  cpu: 'CLI CPU ms',
+  megabytes: 'Peak MB',
+  newServer: "MCP ms, a server's first call",
+  first: 'MCP ms',
+  again: 'MCP ms, asked again',
+}
 
 for (const name of flags.only?.split(',') ?? Object.keys(INPUTS)) {
   const { count } = INPUTS[name]

@@ -1,3 +1,5 @@
+import { readFileSync, statSync, truncateSync } from 'node:fs'
+import { join } from 'node:path'
 import * as fc from 'fast-check'
 import { encode } from 'gpt-tokenizer/encoding/o200k_base'
 import { afterEach, beforeEach, describe, expect, test } from 'vitest'
@@ -172,5 +174,39 @@ describe('differing paths', () => {
       else expect(a).toEqual(b)
     })
     await fc.assert(property, { seed: 4, numRuns: 500 })
+  })
+})
+
+describe('the kept report', () => {
+  const SPEC = 'a.cy.js'
+  const kept = () => join(project.dir, '.cyscope/runs/r1/report.json')
+  beforeEach(async () => {
+    project.write({ [SPEC]: `it('one', () => {\n  cy.wait(500)\n  cy.get('#total')\n})\n` })
+    storeRun(project.dir, { [SPEC]: { one: 'failed' }, 'b.cy.js': { two: 'failed' } }, ({ record }) => {
+      record.specs[0].tests[0].attempts[0].error = {
+        name: 'AssertionError',
+        message: 'Timed out retrying after 4000ms: Expected to find element: `#total`, but never found it.',
+        source: { file: SPEC, line: 3 },
+      }
+    })
+  })
+
+  test('answers the next call, as text and as JSON, and a part of the run neither uses nor replaces it', async () => {
+    const json = await results('--json')
+    const written = statSync(kept()).ctimeMs
+    expect(await results('--json')).toBe(json)
+    expect((await project.json('results', '--spec', 'b.cy')).causes).toEqual([['f2']])
+    expect(statSync(kept()).ctimeMs).toBe(written)
+    const text = await results()
+    truncateSync(kept(), 50)
+    expect(await results()).toBe(text)
+  })
+
+  test('is made again after an edit to the source, and holds no secret of the caller', async () => {
+    expect(await results()).toContain('smell  line 2')
+    project.write({ [SPEC]: `it('one', () => {\n  cy.log(500)\n  cy.get('#total')\n})\n` })
+    const { stdout } = await project.start(['results'], { env: { API_TOKEN: 'two broke' } }).done
+    expect(stdout).not.toContain('smell')
+    expect(readFileSync(kept(), 'utf8')).not.toContain('two broke')
   })
 })

@@ -4,7 +4,7 @@ import { lastFailedAttempt, type RunRecord, type SpecResult, type TestResult } f
 import { INHERITED_PAGE } from './causes/leftover-state.ts'
 import { diagnoseError } from './diagnose.ts'
 import type { Diagnosis } from './diagnosis.ts'
-import { diagnoseStored, type Failure } from './stored.ts'
+import { diagnoseStored, type Failure, type Sources } from './stored.ts'
 
 export interface DiagnosedFailure extends Failure {
   /** `f1`, `f2`, … */
@@ -23,12 +23,12 @@ const NO_ERROR: TestError = { name: 'Error', message: 'no error was recorded' }
 export function diagnoseFailure(
   store: Store,
   failure: Failure & { spec: SpecResult },
-  isShallow = false,
+  { isShallow = false, sources }: { isShallow?: boolean; sources?: Sources } = {},
 ): DiagnosedFailure {
   const { spec, test } = failure
   const attempt = failure.attempt ?? lastFailedAttempt(test)
   const error = (test ? attempt?.error : spec.error) ?? NO_ERROR
-  const found = isShallow && test ? [] : diagnoseStored(store, { ...failure, attempt })
+  const found = isShallow && test ? [] : diagnoseStored(store, { ...failure, attempt }, sources)
   const diagnoses = (found.length ? found : diagnoseError(error)) as DiagnosedFailure['diagnoses']
   return { ...failure, attempt, id: (test ?? spec).failure!, error, diagnoses, isShallow }
 }
@@ -37,11 +37,11 @@ export function diagnoseFailure(
 export function diagnoseRun(
   store: Store,
   run: RunRecord,
-  isWanted: (test: TestResult) => boolean = () => true,
+  { isWanted = () => true, sources = new Map() }: { isWanted?: (test: TestResult) => boolean; sources?: Sources } = {},
 ): DiagnosedFailure[] {
-  const deadline = performance.now() + TIME_LIMIT_MS
+  const deadline = Date.now() + TIME_LIMIT_MS
   const one = (spec: SpecResult, test?: TestResult) =>
-    diagnoseFailure(store, { run, spec, test }, performance.now() > deadline)
+    diagnoseFailure(store, { run, spec, test }, { isShallow: Date.now() > deadline, sources })
   return run.specs.flatMap((spec) => [
     ...spec.tests.filter((test) => test.failure && isWanted(test)).map((test) => one(spec, test)),
     ...(spec.failure ? [one(spec)] : []),

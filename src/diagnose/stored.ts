@@ -14,6 +14,9 @@ import type { DiagnoseOptions, OtherTrace } from './scene/scene.ts'
 
 export type Failure = Omit<Target, 'ref'>
 
+/** The project's files that diagnoses have read, with their texts. */
+export type Sources = Map<string, string | undefined>
+
 const NEIGHBOURS = 3
 
 /** Undefined when it was never written, or is pruned or damaged. */
@@ -57,7 +60,7 @@ const verdicts = new WeakMap<readonly TraceEvent[], Diagnosis[]>()
 /** What a trace says of its own failure, with no other to go by. */
 const verdictOf = (events: readonly TraceEvent[]) => verdicts.getOrInsertComputed(events, diagnose)
 
-function contextOf(store: Store, failure: Failure): DiagnoseOptions {
+function contextOf(store: Store, failure: Failure, sources: Sources): DiagnoseOptions {
   const { run, spec, test } = failure
   const read = (tests: RunTest[]) =>
     present(
@@ -71,7 +74,6 @@ function contextOf(store: Store, failure: Failure): DiagnoseOptions {
     return () => (found ??= read(pick()))
   }
   const settings = readSettings(store.root)
-  const sources = new Map<string, string | undefined>()
   return {
     pass: passOf(store, failure),
     earlier: lazily(
@@ -94,7 +96,7 @@ function contextOf(store: Store, failure: Failure): DiagnoseOptions {
  * The diagnoses of a stored failure, such as `resolveTarget` gives: a test's attempt, a spec that failed as a
  * whole, or a live session's last failed step. Empty when nothing failed there.
  */
-export function diagnoseStored(store: Store, failure: Failure): Diagnosis[] {
+export function diagnoseStored(store: Store, failure: Failure, sources: Sources = new Map()): Diagnosis[] {
   const { run, spec, test } = failure
   if (spec?.error && !test) {
     const summary = gist(spec.error, 500)
@@ -112,7 +114,7 @@ export function diagnoseStored(store: Store, failure: Failure): Diagnosis[] {
   const attempt = failure.attempt ?? lastFailedAttempt(test)
   const events = storedEvents(store, run, attempt?.trace ?? run.trace)
   if (!events) return attempt?.error ? diagnoseError(attempt.error) : []
-  const diagnoses = diagnose(events, { ...contextOf(store, failure), error: attempt?.error })
+  const diagnoses = diagnose(events, { ...contextOf(store, failure, sources), error: attempt?.error })
   for (const evidence of diagnoses.flatMap((each) => each.evidence)) {
     const frame = evidence.source && codeFrame(store.root, evidence.source)
     if (frame) evidence.codeFrame = store.redactSource(frame)

@@ -4,6 +4,7 @@ import { UserError } from '../platform/errors.ts'
 import type { ArgsOf } from '../tools/tool.ts'
 import type { mcpParams } from './params.ts'
 import { Endpoint } from './server.ts'
+import { warmUp } from './warm-up.ts'
 
 type ServeFlags = ArgsOf<typeof mcpParams> & { json?: boolean }
 
@@ -24,6 +25,8 @@ export async function serve(root: string, connect: (root: string) => Client, fla
     process.once('SIGINT', resolve).once('SIGTERM', resolve)
   })
   const served = flags.http ? await overHttp(endpoint, flags) : serveStdio(() => endpoint.createServer())
+  // A call that needs what failed to load reports it.
+  warmUp().catch(() => {})
   await ended
   await served.close()
   await endpoint.close()

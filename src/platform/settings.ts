@@ -11,6 +11,8 @@ const require = createRequire(import.meta.url)
 
 const FILE = 'cyscope.config.json'
 
+export const settingsFile = (root: string) => join(root, FILE)
+
 export type IgnoreTrack = (typeof IGNORE_TRACKS)[number]
 
 export interface Settings extends Omit<SettingsFile, '$schema' | 'startCommand' | 'secrets' | 'ignore' | 'retention'> {
@@ -110,7 +112,7 @@ function resolve({ browser, startCommand, secrets, ignore = [], retention, ...re
 
 /** The project's `cyscope.config.json` as it is now, or the defaults. A faulty one is a `UserError`. */
 export function readSettings(root: string): Settings {
-  const file = join(root, FILE)
+  const file = settingsFile(root)
   if (!statSync(file, { throwIfNoEntry: false })) return resolve({})
   const parsed = settingsSchema().safeParse(readJsonc(file) ?? {})
   if (!parsed.success) throw refuse(parsed.error.issues.slice(0, 5).map(explain).join(' '))

@@ -17,6 +17,8 @@ function headOf(text: string, at: number, seed: number): number {
   return hash >>> 20
 }
 
+export const fingerprintsFile = (dir: string) => join(dir, 'fingerprints')
+
 /** Lets a later process recognise a secret in a text without the secret being stored. */
 export class Fingerprints {
   readonly #file: string
@@ -24,7 +26,7 @@ export class Fingerprints {
   readonly #seed: number
 
   constructor(dir: string) {
-    this.#file = join(dir, 'fingerprints')
+    this.#file = fingerprintsFile(dir)
     const saltFile = join(dir, 'salt')
     try {
       writeFileSync(saltFile, randomBytes(32).toString('hex'), { flag: 'wx', mode: 0o600 })

@@ -2,10 +2,11 @@ import { join } from 'node:path'
 import { parseEnv } from 'node:util'
 import { readJsonc, readTextFile } from '../platform/jsonc.ts'
 import { readSettings } from '../platform/settings.ts'
-import { privateDir } from '../platform/user-dirs.ts'
+import { stampOf } from '../platform/stamps.ts'
+import { privateDir, privatePath } from '../platform/user-dirs.ts'
 import { Redactor } from '../trace/redactor.ts'
 import { namesIn } from './files.ts'
-import { Fingerprints } from './fingerprints.ts'
+import { Fingerprints, fingerprintsFile } from './fingerprints.ts'
 
 /** For sources of secrets that are optional: a broken one must not stop a run or a reply. */
 function attempt<T>(job: () => T): T | undefined {
@@ -41,6 +42,9 @@ export class ProjectSecrets {
   remember(values: string[]): void {
     attempt(() => this.#fingerprints().add(values))
   }
+
+  /** Changes with each secret that is remembered. */
+  stamp = () => stampOf(fingerprintsFile(privatePath(this.root, 'secrets')))
 
   forgetOldest(): void {
     attempt(() => this.#fingerprints().trim())

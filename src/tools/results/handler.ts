@@ -58,6 +58,7 @@ const handler: Handler<typeof params> = async (args, context) => {
   if (namesTest(target) || attempt !== undefined) return (await import('./detail.ts')).detail(store, one())
   return runReport(narrowed(run, args.spec), context, {
     ...args,
+    isPart: !!args.spec,
     call: joinWords(`results ${run.runId}`, flagsOf(args)),
   })
 }

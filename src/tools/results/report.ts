@@ -1,8 +1,12 @@
+import { basename } from 'node:path'
 import { changesIn } from '../../diagnose/across/history.ts'
+import { keptReport } from '../../store/kept-report.ts'
+import type { Store } from '../../store/store.ts'
 import { formatDuration, joinWords } from '../../store/timeline/text.ts'
 import { totals, type RunRecord } from '../../trace/run.ts'
 import type { Reply } from '../reply.ts'
 import type { Context } from '../tool.ts'
+import { failureReport } from './failures.ts'
 import type { Paging } from './pages.ts'
 
 /** Many MCP clients cut a call at 60 s. */
@@ -26,15 +30,31 @@ function verdictOf(run: RunRecord): [string, Reply['exit']] {
   return run.shard?.suiteSize && !run.shard.specs.length ? ['PASSED 0: this shard has no spec', 0] : ['NO TEST RAN', 2]
 }
 
+/** The built file's name holds a hash of its code and of all that it loads. */
+const version = basename(import.meta.filename)
+
+async function findingsOf(store: Store, run: RunRecord) {
+  const { newlyFailing, fixed } = changesIn(store, run)
+  const ids = (tests: typeof fixed) => tests.map(({ id }) => id)
+  // A pass does not pay for loading the rules.
+  const { causes, sources = [] } = hasFailures(run)
+    ? await (await import('./causes.ts')).causesOf(store, run, new Set(newlyFailing))
+    : {}
+  return { report: { newlyFailing: ids(newlyFailing), fixed: ids(fixed), causes }, sources }
+}
+
 /** The verdict of a run and the cause of each failure: the reply of `run`, and of `results` by default. */
 export async function runReport(
   run: RunRecord,
-  { store }: Pick<Context, 'store'>,
-  paging?: Paging & { call?: string },
+  { store, env }: Pick<Context, 'store' | 'env'>,
+  paging?: Paging & { call?: string; isPart?: boolean },
 ): Promise<Reply> {
   const [verdict, exit] = verdictOf(run)
   const { flaky, skipped, pending } = totals(run.specs)
-  const { newlyFailing, fixed } = changesIn(store, run)
+  const make = () => findingsOf(store, run)
+  const { newlyFailing, fixed, causes } = paging?.isPart
+    ? (await make()).report
+    : await keptReport(store, run, { version, env, make })
   const counts = Object.entries({ flaky, skipped, pending, 'newly failing': newlyFailing.length, fixed: fixed.length })
   const head = [
     [verdict, ...counts.flatMap(([name, count]) => (count ? `${count} ${name}` : []))].join(', '),
@@ -42,20 +62,16 @@ export async function runReport(
     `run ${run.runId}`,
     ...(run.notes ?? []),
   ]
-  // A pass does not pay for loading the rules.
   const maxTokens = run.request?.maxTokens as number | undefined
-  const failures = hasFailures(run)
-    ? await (await import('./failures.ts')).failureReport(store, run, new Set(newlyFailing), paging ?? { maxTokens })
-    : undefined
+  const failures = causes && failureReport(store, run, causes, paging ?? { maxTokens })
   const more = [run.state === 'running' && `results ${run.runId} --wait end`, ...(failures?.more ?? [])].filter(Boolean)
-  const ids = (tests: typeof fixed) => tests.map(({ id }) => id)
   return {
     parts: [
       head.filter(Boolean).join(' · '),
       { data: [run.error?.detail, failures?.text].filter(Boolean).join('\n') },
       more.length > 0 && `more   ${more.join(' · ')}`,
     ],
-    json: { ...run, ...failures?.json, newlyFailing: ids(newlyFailing), fixed: ids(fixed) },
+    json: { ...run, ...failures?.json, newlyFailing, fixed },
     exit,
   }
 }

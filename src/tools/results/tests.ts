@@ -19,7 +19,7 @@ export function testList(store: Store, run: RunRecord, args: Filters & Paging): 
   const kept = run.specs
     .map((spec) => ({ ...spec, tests: spec.tests.filter(isWanted) }))
     .filter(({ spec, tests, failure }) => tests.length || (failure && keepsSpec(spec)))
-  const failures = diagnoseRun(store, run, isWanted)
+  const failures = diagnoseRun(store, run, { isWanted })
   const causes = new Map(failures.map((failure) => [failure.id, `\n  ${briefCause(failure)}`]))
   const changes = changeByTest(store, run)
 
