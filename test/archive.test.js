@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto'
+import { createHash, randomBytes } from 'node:crypto'
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { gzipSync } from 'node:zlib'
@@ -108,6 +108,15 @@ describe('an archive that is not sound', () => {
     ],
     ['a CI artifact around it', (files) => (files['run.zip'] = original), /unzip it/],
   ])('is refused whole for %s', (_, change, reason) => expect(refusal(forged(change))).toMatch(reason))
+
+  test('is told from a sound one that has an entry of several megabytes, or was zipped anew', () => {
+    const large = gzipSync(randomBytes(2.5 * 2 ** 20))
+    const files = unzipSync(forged((files) => (files[`blobs/${blob}.gz`] = large)))
+    const stored = Buffer.from(zipSync(files, { level: 0 }))
+    expect([refusal(stored), refusal(zipSync({ traces: {}, ...files }))]).toEqual([undefined, undefined])
+    stored[stored.lastIndexOf(large.subarray(-32))] ^= 1
+    expect(refusal(stored)).toBe(`blobs/${blob}.gz does not match its checksum`)
+  })
 
   test('is refused when cut short, or when a byte of its contents changes', async () => {
     const contents = (bytes) => Object.entries(unzipSync(bytes))
