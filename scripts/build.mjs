@@ -30,8 +30,8 @@ const builds = await Promise.all([
     input: Object.fromEntries(named('.entry.ts')),
     platform: 'node',
     external,
-    // Our selector engine's libraries would unpack a table of HTML entities that it never uses.
-    treeshake: { moduleSideEffects: [{ test: /[\\/]node_modules[\\/]entities[\\/]/, sideEffects: false }] },
+    // css-select gets our own adapter. Its default one would unpack a table of HTML entities at every start.
+    resolve: { alias: { domutils: false } },
     output: {
       dir,
       format: 'cjs',

@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { isAbsolute, join } from 'node:path'
 
 const PACKAGE_DIR = /^.*[\\/]node_modules[\\/](@[^\\/]+[\\/])?[^\\/]+/
 
@@ -12,7 +12,7 @@ function noticeOf(dir) {
 /** The licences of the packages whose code is in the results of these rolldown builds. */
 export function bundledLicenses(builds) {
   const modules = builds.flatMap(({ output }) => output.flatMap((chunk) => chunk.moduleIds ?? []))
-  const dirs = new Set(modules.flatMap((id) => PACKAGE_DIR.exec(id)?.[0] ?? []))
+  const dirs = new Set(modules.filter(isAbsolute).flatMap((id) => PACKAGE_DIR.exec(id)?.[0] ?? []))
   return [...dirs]
     .sort()
     .map(noticeOf)

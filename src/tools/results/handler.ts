@@ -51,11 +51,12 @@ const handler: Handler<typeof params> = async (args, context) => {
   const one = () => resolveTarget(store, { target, attempt })
   if (view === 'history') return testHistory(store, one())
   if (view === 'compare') return (await import('./compare.ts')).compare(store, one(), args.against)
-  const used = resolveRun(store, target)
+  const test = namesTest(target) ? resolveTarget(store, { target, attempt: view ? undefined : attempt }) : undefined
+  const used = test?.run ?? resolveRun(store, target)
   const run = (used.kind === 'live' && !target && (view || args.spec) && store.lastRun('test')) || used
   if (run.kind === 'live') return (await import('./detail.ts')).liveReport(store, run)
   if (view === 'tests') return (await import('./tests.ts')).testList(store, narrowed(run, args.spec), args)
-  if (namesTest(target) || attempt !== undefined) return (await import('./detail.ts')).detail(store, one())
+  if (test || attempt !== undefined) return (await import('./detail.ts')).detail(store, test ?? one())
   return runReport(narrowed(run, args.spec), context, {
     ...args,
     isPart: !!args.spec,
