@@ -131,6 +131,18 @@ test('going back to an earlier document shows it as it was at that step', async 
   await page.close()
 })
 
+test('the document of the next step is drawn out of sight, and is the one that the step then shows', async () => {
+  await project.cli('do', `close; open ${server.url}/tall; open ${server.url}/files`)
+  const page = await browser.newPage()
+  await page.goto(`${pathToFileURL((await project.json('export', 'report')).file).href}#step=1`)
+  const aside = await page.waitForSelector('iframe[aria-hidden]', { state: 'attached' })
+  expect([await aside.isVisible(), await page.locator('iframe:visible').count()]).toEqual([false, 1])
+  await page.keyboard.press('ArrowRight')
+  await aside.waitForElementState('visible')
+  expect([await page.locator('iframe').count(), await page.locator('iframe:visible').count()]).toEqual([2, 1])
+  await page.close()
+})
+
 test('from a file, the viewer has the images that a drawn step has', async () => {
   await project.cli('do', `close; open ${server.url}/files`)
   const page = await browser.newPage()

@@ -9,6 +9,8 @@ export type Box = [x: number, y: number, width: number, height: number]
 const LULL_MS = 50
 /** Drawing a document anew costs several times what a change to it does, so those seen last stay, out of sight. */
 const KEPT_DOCUMENTS = 4
+/** A larger page would hold up the viewer for a step that may never be taken. */
+const MAX_PREPARED_NODES = 10_000
 
 function bringForward(frame: HTMLIFrameElement, page: Page): void {
   const { width, height } = viewportOf(page)
@@ -39,24 +41,37 @@ export class Stage {
   ) {}
 
   show(page: Page, assets: Assets): void {
+    if (this.#shown?.assets !== assets) this.#keepOnly(0)
+    if (this.#painter && this.#painter !== this.#painters.get(page.documentKey)) putAside(this.#painter.frame)
+    this.#painter = this.#draw(page, assets)
+    this.#shown = { page, assets }
+    this.#keepOnly(KEPT_DOCUMENTS)
+  }
+
+  /** Draws a page out of sight, unless its document is kept, so that showing it later costs only a change. */
+  prepare(page: Page): void {
+    if (!this.#shown || this.#painters.has(page.documentKey) || page.nodes.size > MAX_PREPARED_NODES) return
+    putAside(this.#draw(page, this.#shown.assets).frame)
+    this.#keepOnly(KEPT_DOCUMENTS)
+  }
+
+  #draw(page: Page, assets: Assets): Painter {
     const scene = { page, assets, onDocument: (doc: Document) => this.#watch(doc) }
     const focused = document.activeElement as HTMLElement | null
-    if (this.#shown?.assets !== assets) this.#keepOnly(0)
     const kept = this.#painters.get(page.documentKey)
     const frame = kept?.frame ?? this.#newFrame()
-    if (this.#painter && this.#painter !== kept) putAside(this.#painter.frame)
     bringForward(frame, page)
-    const painter = (this.#painter = kept ?? new Painter(frame, page.document, scene))
+    const painter = kept ?? new Painter(frame, page.document, scene)
     if (!kept || page !== this.#shown?.page) painter.paint(page.document, scene)
-    this.#shown = scene
     this.#painters.delete(page.documentKey)
     this.#painters.set(page.documentKey, painter)
-    this.#keepOnly(KEPT_DOCUMENTS)
     painter.settle()
     // Opening a dialog takes the focus.
-    if (document.activeElement !== frame || focused === frame) return
-    frame.blur()
-    focused?.focus()
+    if (document.activeElement === frame && focused !== frame) {
+      frame.blur()
+      focused?.focus()
+    }
+    return painter
   }
 
   /** Resolves when imported stylesheets, images and fonts have come, with whether there were any. */

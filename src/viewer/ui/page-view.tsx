@@ -1,4 +1,6 @@
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks'
+import type { Page } from '../../trace/dom/node.ts'
+import { pageAt } from '../../trace/dom/replay.ts'
 import type { StepRow } from '../data.ts'
 import { Stage } from '../page/stage.ts'
 import { viewportOf } from '../viewport.ts'
@@ -49,6 +51,13 @@ function Highlights({ stage, step, scale, height }: { stage: Stage; step?: StepR
   )
 }
 
+/** The pages one step away that start from another full capture, as those of another document do. */
+function otherDocuments({ captures, steps }: OpenTrace, at: number): Page[] {
+  const startOf = (step: number) => captures.findLast((each) => each.full && each.step <= step)
+  const near = [steps.find(({ n }) => n > at), steps.findLast(({ n }) => n < at)]
+  return near.flatMap((step) => (step && startOf(step.n) !== startOf(at) && pageAt(captures, step.n)) || [])
+}
+
 export function PageView({ trace, step, before, onBefore, label, hint }: Props) {
   const [area, holder] = [useRef<HTMLDivElement>(null), useRef<HTMLDivElement>(null)]
   const room = useSize(area)
@@ -70,7 +79,11 @@ export function PageView({ trace, step, before, onBefore, label, hint }: Props) 
     draw()
     // Images and fonts that come late move what was scrolled.
     let isShown = true
-    void stage.current.loaded().then((any) => any && isShown && draw())
+    void stage.current.loaded().then((any) => {
+      if (!isShown) return
+      if (any) draw()
+      for (const near of otherDocuments(trace, at)) stage.current!.prepare(near)
+    })
     return () => void (isShown = false)
   }, [page, step])
 
