@@ -285,3 +285,41 @@ test("TypeScript's own namespaces, imports and newer syntax are read", () => {
   })
   expect(scan).toMatchObject({ patterns: '/cart /data /old /store /users', skipped: [], unresolved: [] })
 })
+
+test('Express apps that are mounted through a virtual host and a lazy loader keep their prefixes', () => {
+  const scan = scanned({
+    'server.js': `const express = require('express'), vhost = require('vhost'), lazy = require('lazy-router')
+      const app = express(), back = express()
+      back.use('/api', lazy(() => Promise.resolve(require('./api')())))
+      app.use('/back', vhost('*.test', back))
+      app.listen(80)`,
+    'api.js': `const express = require('express')
+      module.exports = () => {
+        const app = express()
+        app.get('/posts{.:format}', list)
+        return app
+      }`,
+  })
+  expect(scan).toMatchObject({ patterns: '/back/api/posts /back/api/posts.:format', unresolved: [] })
+})
+
+test('an Express app that promises hand on, with paths from the config package and from lodash', () => {
+  const scan = scanned(
+    {
+      'config/default.js': `module.exports = { users: { base: 'people' } }`,
+      'server.js': `const express = require('express'), routes = require('./routes')
+        const prepare = (site) => Promise.resolve(site)
+        prepare(express()).then((site) => routes(site)).then((site) => site.listen(80))`,
+      'routes.js': `const config = require('config'), _ = require('lodash'), merge = require('lodash/merge')
+        module.exports = (site) => {
+          const app = site
+          const options = merge({}, { extras: { isOn: false, path: '/extra' } }, require('local-options'))
+          for (const state of _.uniq(['new', 'old', 'new'])) app.get(\`/\${config.users.base}/\${state}\`, list)
+          if (options.extras.isOn) app.get(options.extras.path, list)
+          return app
+        }`,
+    },
+    ['config'],
+  )
+  expect(scan).toMatchObject({ patterns: '/extra /people/new /people/old', unresolved: [] })
+})

@@ -313,3 +313,53 @@ test("a plugin's tabs, below a path that only run time knows, are left out", () 
   expect(scan.patterns).toBe('/login')
   expect(scan.unresolved.map(({ file }) => file)).toContain('src/plugin/index.jsx')
 })
+
+test('each router of an app has its own base, also one that is chosen at run time', () => {
+  const scan = scanned({
+    'src/main.jsx': `${router}import { HashRouter } from 'react-router-dom'; import Pages from './Pages'
+      const Router = window.pretty ? BrowserRouter : HashRouter
+      render(<Router><Switch><Redirect path="/old" to="/shop" /></Switch><Pages /></Router>)`,
+    'src/Pages.jsx': `${router}export default () => <Route path="/shop" component={Shop} />`,
+    'src/help.jsx': `${router}render(<BrowserRouter basename="/help"><Route path="/faq" component={Faq} /></BrowserRouter>)`,
+  })
+  expect(scan.patterns).toBe('/help/faq /old /shop')
+})
+
+test('routes that an effect puts in a state, for a router that a library wraps', () => {
+  const scan = scanned({
+    'src/main.jsx': `${router}import { useEffect, useState } from 'react'; import { wrap } from 'tracing'
+      import { load } from './load'
+      const tracedCreateRouter = wrap(createBrowserRouter)
+      function Main() {
+        const [routes, setRoutes] = useState([])
+        useEffect(() => { if (window.ready) setRoutes(load()) }, [])
+        return <Provider router={tracedCreateRouter(routes)} />
+      }
+      render(<Main />)`,
+    'src/load.jsx': `export const load = () => ['a', 'b'].map((path) => ({ path, element: <p /> }))`,
+  })
+  expect(scan.patterns).toBe('/a /b')
+})
+
+test('a function that maps a table is followed to its deepest route', () => {
+  const scan = scanned({
+    'src/main.jsx': `${router}
+      const guarded = (routes) => routes.map((route) => ({ ...route, children: route.children && guarded(route.children) }))
+      createBrowserRouter(guarded(${"[{ path: 'a', children: ".repeat(11)}[{ path: 'end', element: <p /> }]${' }]'.repeat(11)}))`,
+  })
+  expect(scan.patterns).toBe(`${'/a'.repeat(11)}/end`)
+})
+
+test('a costly component that every page shares does not use up the budget', () => {
+  const scan = scanned({
+    'src/main.jsx': `${router}
+      function Editor() {
+        let sum = 0
+        for (let i = 0; i < 900; i++) sum += i
+        return <p>{sum}</p>
+      }
+      createBrowserRouter([${Array.from({ length: 100 }, (_, i) => `{ path: 'p${i}', element: <Editor /> }`)}])`,
+  })
+  expect(scan.routes).toHaveLength(100)
+  expect(scan.skipped).toEqual([])
+})

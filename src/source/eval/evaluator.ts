@@ -10,8 +10,10 @@ import type { SourceTree } from '../tree/source-tree.ts'
 import { bundlerAliases } from './aliases.ts'
 import { addMethods, initialize } from './classes.ts'
 import { evaluateExpression } from './expressions.ts'
+import { configDefaults } from './files.ts'
 import { callLibrary } from './libraries.ts'
 import { Module } from './modules.ts'
+import { spreadInto } from './patterns.ts'
 import { runBlock, runFunction } from './statements.ts'
 import {
   either,
@@ -32,6 +34,8 @@ import type { Machine, Scope, Site, Value } from './values.ts'
 const MAX_STEPS_PER_TASK = 500_000
 const MAX_STEPS = 10_000_000
 const MAX_RECURSION = 8
+/** For a function that goes down a table, which ends by itself. */
+const MAX_DESCENT = 24
 /** For a call that leaves the files with routes and takes no data along, such as `connectDatabase()`. */
 const MAX_STEPS_PER_DETOUR = 30_000
 const ROUTE_MARKS = MARKS.clientRoutes | MARKS.serverRoutes | MARKS.routeTable
@@ -123,7 +127,11 @@ export class Evaluator implements Machine {
   importFrom(file: string, specifier: string, exported: string, local = exported): Value {
     const target = isText(specifier) && this.imports.resolve(file, specifier)
     if (target) return new Ref(target, exported, local)
-    return Object.assign(new Unknown(exported === '*' ? 'default' : exported), { library: specifier })
+    const value = Object.assign(new Unknown(exported === '*' ? 'default' : exported), { library: specifier })
+    // The `config` package is the app's own settings.
+    if (specifier === 'config' && value.name === 'default')
+      spreadInto(value, configDefaults(this, file), { machine: this })
+    return value
   }
 
   /** One step along an import: the export itself, or the import that it passes on. */
@@ -203,7 +211,9 @@ export class Evaluator implements Machine {
     const { node, file } = fn.site
     // Recursion over data that is not known would never reach its end.
     const depth = this.#running.filter((each) => each === node).length
-    if (depth >= (possible(this, depth && args[0]).some(isUnknown) ? 1 : MAX_RECURSION)) return new Unknown()
+    const subjects = possible(this, depth && args[0])
+    const descends = subjects.every((each) => Array.isArray(each) || each?.constructor === Obj)
+    if (depth >= (subjects.some(isUnknown) ? 1 : descends ? MAX_DESCENT : MAX_RECURSION)) return new Unknown()
     const outer = this.#detour
     const isAside = !(this.tree.hints(file).marks & ROUTE_MARKS)
     if (!isAside) this.#detour = undefined

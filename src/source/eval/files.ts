@@ -81,11 +81,13 @@ const requireFolder: Model = ([folder], machine, { file }) => {
   return objectOf(names.map((name) => [name, machine.importFrom(file, `${path}/${name}`, '*')]))
 }
 
+export const configDefaults = (machine: Machine, file: string) =>
+  machine.importFrom(file, posix.join(machine.cwdOf(file), 'config/default'), 'default')
+
 /** A setting of the `config` package. */
 const setting: Model = ([key], machine, { file }) => {
   if (!isText(key)) return
-  const defaults = machine.importFrom(file, posix.join(machine.cwdOf(file), 'config/default'), 'default')
-  return key.split('.').reduce((object, name) => machine.get(object, name), defaults)
+  return key.split('.').reduce((object, name) => machine.get(object, name), configDefaults(machine, file))
 }
 
 /** The files of a webpack `require.context(folder, deep, pattern)`. */

@@ -4,9 +4,10 @@ import { contextKeys, FILE_MODELS } from './files.ts'
 import { KeyedList } from './maps.ts'
 import { callMethod } from './methods.ts'
 import { validatedSettings } from './settings.ts'
-import { itemsOf, spreadInto } from './patterns.ts'
+import { isFlag, itemsOf, spreadInto } from './patterns.ts'
 import {
   either,
+  Either,
   Element,
   Fn,
   isPrimitive,
@@ -15,6 +16,7 @@ import {
   nameOf,
   Obj,
   objectOf,
+  optionsOf,
   possible,
   textOf,
   Unknown,
@@ -30,6 +32,9 @@ function entriesOf(value: Value, machine: Machine): [string, Value][] | undefine
 }
 
 const same: Model = ([value]) => value
+const keys: Model = ([value], machine) => entriesOf(value, machine)?.map(([key]) => key)
+const values: Model = ([value], machine) => entriesOf(value, machine)?.map(([, item]) => item)
+const unique: Model = ([items], machine) => [...new Set(itemsOf(items, { machine }))]
 const texts = (args: Value[], machine: Machine) => args.map((arg) => textOf(machine.force(arg)))
 const onPaths =
   (operate: (...paths: string[]) => Value): Model =>
@@ -50,16 +55,19 @@ const merge: Model = ([target, ...sources], machine) => {
 }
 
 /** A new object with the properties of all, at every depth. */
-function mergeDeep(given: Value[], machine: Machine, depth = 0): Value {
-  // What is not known, such as an optional local file, is taken to override nothing.
+function mergeDeep(given: Value[], machine: Machine, depth = 0, isLoose = false): Value {
+  // What is not known, such as an optional local file, is taken to change flags and add keys, but to keep the paths.
   const values = given.filter((value, i) => i === 0 || !(machine.force(value) instanceof Unknown))
   const objects = values.flatMap((value) => possible(machine, value)).filter((value) => value instanceof Obj)
-  if (values.length < 2 || depth > 8 || machine.force(values.at(-1))?.constructor !== Obj) return values.at(-1)
+  isLoose ||= values.length < given.length || objects.slice(1).some(({ open }) => open)
+  if (isLoose && isFlag(values.at(-1))) return new Unknown()
+  if ((values.length < 2 && !isLoose) || depth > 8 || machine.force(values.at(-1))?.constructor !== Obj)
+    return values.at(-1)
   const keys = [...new Set(objects.flatMap(({ props }) => [...props.keys()]))]
   machine.spend(keys.length)
   const valuesAt = (key: string) => objects.filter(({ props }) => props.has(key)).map(({ props }) => props.get(key))
-  const merged = objectOf(keys.map((key) => [key, mergeDeep(valuesAt(key), machine, depth + 1)]))
-  return Object.assign(merged, { open: objects.some(({ open }) => open) })
+  const merged = objectOf(keys.map((key) => [key, mergeDeep(valuesAt(key), machine, depth + 1, isLoose)]))
+  return Object.assign(merged, { open: isLoose || objects.some(({ open }) => open) })
 }
 
 const fileUrl: Model = ([path, base]) =>
@@ -68,8 +76,8 @@ const fileUrl: Model = ([path, base]) =>
 const MODELS = new Map<string, Model>(
   Object.entries({
     ...FILE_MODELS,
-    'Object.keys': ([value], machine) => entriesOf(value, machine)?.map(([key]) => key),
-    'Object.values': ([value], machine) => entriesOf(value, machine)?.map(([, item]) => item),
+    'Object.keys': keys,
+    'Object.values': values,
     'Object.entries': ([value], machine) => entriesOf(value, machine),
     'Object.fromEntries': ([pairs], machine) =>
       objectOf(itemsOf(pairs, { machine }).map((pair) => [textOf(machine.get(pair, '0')), machine.get(pair, '1')])),
@@ -91,7 +99,7 @@ const MODELS = new Map<string, Model>(
     'Promise.resolve': same,
     'Promise.all': same,
 
-    Set: ([items], machine) => [...new Set(itemsOf(items, { machine }))],
+    Set: unique,
     Map: ([pairs], machine) => {
       const map = new KeyedList()
       for (const pair of itemsOf(pairs, { machine })) map.invoke(machine, 'set', itemsOf(pair, { machine }))
@@ -114,9 +122,19 @@ const MODELS = new Map<string, Model>(
     'react.useState': ([given], machine) => {
       const first = given instanceof Fn ? machine.call(given, []) : given
       // A first flag or text says nothing about later ones, but a first list of routes does.
-      if (possible(machine, first).every(isPrimitive)) return
-      return [either([first, new Unknown('state')]), new Unknown('setState')]
+      const firsts = possible(machine, first)
+      if (firsts.every(isPrimitive)) return
+      const state = new Either([...firsts, new Unknown('state')])
+      const set = knownFunction(([next]) => {
+        if (!(next instanceof Fn)) state.options = optionsOf(either([state, next]))
+      })
+      return [state, set]
     },
+    // An effect may put the routes in a state.
+    'react.useEffect': ([effect], machine) =>
+      effect instanceof Fn && /\bset\w*(?:Rout|Menu)/.test(machine.textAt(effect.site))
+        ? machine.call(effect, [])
+        : undefined,
     'react.useContext': ([given], machine) => {
       const context = machine.force(given)
       return context instanceof Unknown && context.provided ? either([context.provided, new Unknown()]) : undefined
@@ -132,7 +150,12 @@ const MODELS = new Map<string, Model>(
     'lodash.cloneDeep': same,
     'lodash.merge': (args, machine, site) => merge([args[0], mergeDeep(args, machine)], machine, site),
     'deepmerge.default': (args, machine) => mergeDeep(args.slice(0, 2), machine),
-    'lodash.compact': same,
+    ...Object.fromEntries(['clone', 'compact', 'orderBy', 'sortBy', 'uniqBy'].map((name) => [`lodash.${name}`, same])),
+    'lodash.uniq': unique,
+    'lodash.flatten': ([items], machine, site) => callMethod(machine, itemsOf(items, { machine }), 'flat', [], site),
+    'lodash.concat': (args, machine, site) => callMethod(machine, [], 'concat', args, site),
+    'lodash.keys': keys,
+    'lodash.values': values,
     'lodash.map': onItems('map'),
     'lodash.flatMap': onItems('flatMap'),
     'lodash.filter': onItems('filter'),
@@ -158,5 +181,7 @@ export function callLibrary(machine: Machine, callee: Unknown, args: Value[], si
     const wanted = machine.force(args[0])
     if (wanted instanceof Fn && isClass(wanted.site.node)) return machine.construct(wanted, [], site)
   }
-  return MODELS.get(owner ? `${owner}.${callee.name}` : callee.name)?.(args, machine, site)
+  // Lodash also offers each function as a module.
+  const name = /^lodash(?:-es)?[./](\w+)(?:\.js)?$/.exec(owner ?? '')?.[1]
+  return MODELS.get(name ? `lodash.${name}` : owner ? `${owner}.${callee.name}` : callee.name)?.(args, machine, site)
 }

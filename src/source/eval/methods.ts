@@ -85,7 +85,8 @@ function stringMethod(text: string, key: string, args: Value[]): Value {
 /** `self.key(...args)`. A promise is read as the value that it resolves to. */
 export function callMethod(machine: Machine, self: Value, key: string, args: Value[], site: Site): Value {
   const isOwn = self instanceof Obj && self.own(key) !== undefined
-  if (!isOwn && !(self instanceof Unknown)) {
+  // An app that a promise hands on is no promise itself.
+  if (!isOwn && (!(self instanceof Unknown) || self.library === 'express')) {
     if (key === 'then') return machine.call(args[0], [self])
     if (key === 'catch' || key === 'finally') return self
   }

@@ -105,7 +105,7 @@ export class Ref {
 
 /** One of several values, chosen at run time. */
 export class Either {
-  constructor(readonly options: Value[]) {}
+  constructor(public options: Value[]) {}
 }
 
 const MAX_OPTIONS = 64
@@ -172,6 +172,7 @@ export interface Machine {
   /** Counts work, and throws when there was too much. */
   spend(steps: number): void
   made<T extends Obj>(value: T): T
+  textAt(site: Site): string
   /** The project's files below a folder, relative to it. */
   filesUnder(folder: string): string[]
   /** The folder that a file's program is started in: its package's. */

@@ -59,6 +59,7 @@ function patternsOf(path: string): string[] {
   let patterns = [
     path
       .replace(/\{(\/?)[:*](\w+)\}/g, (whole, slash, name) => `${slash}:${name}${whole.includes('*') ? '*' : '?'}`)
+      .replace(/\{(\.:?\w+)\}/g, '($1)?')
       .replace(/\/\?\*/g, '/*')
       .replace(/\/\*(\w+)/g, '/:$1+')
       .replace(/(:\w+)\((?:\.[*+]|\*)\)[*+?]?/g, '$1*')
@@ -69,7 +70,7 @@ function patternsOf(path: string): string[] {
       .replace(/\/([\w-]+)\?(?=\/|$)/g, '/($1)?')
       .replace(/\/\?$/, ''),
   ]
-  const choice = /\(([\w|/-]+)\)(\?)?/
+  const choice = /\(([\w|/.:-]+)\)(\?)?/
   while (patterns.length <= MAX_VARIANTS && patterns.some((pattern) => choice.test(pattern))) {
     patterns = patterns.flatMap((pattern) => {
       const [, words, optional] = choice.exec(pattern) ?? []

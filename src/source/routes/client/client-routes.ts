@@ -15,6 +15,24 @@ const NOT_FOUND = /404|not.?found|no.?match|missing|error/i
 
 const locationOf = ({ file, node }: Site) => ({ file, line: lineOf(node) })
 
+/** The base path that a router was given. */
+interface Base {
+  path: string
+  file: string
+}
+
+/** Gives the base for the routes of a file. Where an app's routers differ, it is that of the nearest one by imports. */
+function nearestBase(candidates: Candidates, bases: Base[]): (file: string) => string {
+  const distances = new Map<Base, Map<string, number>>()
+  return (file) => {
+    if (bases.every(({ path }) => path === bases[0]!.path)) return bases[0]?.path ?? ''
+    const hops = (base: Base) =>
+      distances.getOrInsertComputed(base, () => candidates.distancesFrom(base.file, new Set())).get(file) ?? Infinity
+    // Among equals, a router that names its base says more than one that does not.
+    return bases.toSorted((a, b) => hops(a) - hops(b) || b.path.length - a.path.length)[0]!.path
+  }
+}
+
 /** React Router, Vue Router and Angular: the routers that are told their routes in code. */
 export function clientRoutes(evaluator: Evaluator, candidates: Candidates, findings: Findings): void {
   const { tree } = evaluator
@@ -40,18 +58,22 @@ export function clientRoutes(evaluator: Evaluator, candidates: Candidates, findi
   const lost = adoptDescendants(evaluator, candidates, walks)
   adoptTables(evaluator, candidates, walks)
 
-  const bases = new Map<string, string>()
+  const bases: Base[] = []
   for (const value of made) {
     const { base, hash } = urlShape(evaluator, value)
-    if (base?.startsWith('/')) bases.set(packageOf(tree, value.site!.file), base)
+    if (base !== undefined) bases.push({ path: base.startsWith('/') ? base : '', file: value.site!.file })
     if (hash) findings.hashApps.add(packageOf(tree, value.site!.file))
     if (nameOf(value) === 'forChild' && !walks.visited.has(value)) lost.push(value.site!)
   }
   for (const { start, sightings } of walks.outermost().reverse()) {
     const app = packageOf(tree, start.site.file)
+    const baseAbove = nearestBase(
+      candidates,
+      bases.filter(({ file }) => packageOf(tree, file) === app),
+    )
     for (const { path, site, file = site.file, redirects, framework, guards, layouts, trail } of sightings) {
       if (!isText(path)) continue
-      const pattern = joinPaths(bases.get(app) ?? '', path)
+      const pattern = joinPaths(baseAbove((trail[0]?.site ?? site).file), path)
       // Below another route, a `*` may well be that route's own page.
       const isFallback = CATCH_ALL.test(trail.at(-1)!.path) && (redirects || file === site.file || NOT_FOUND.test(file))
       const kind = isFallback ? 'fallback' : redirects ? 'redirect' : 'page'

@@ -1,5 +1,15 @@
 import type { Evaluator } from '../../eval/evaluator.ts'
-import { HOLE, nameOf, PARENT_PATH, possible, Unknown, type Obj, type Site, type Value } from '../../eval/values.ts'
+import {
+  HOLE,
+  nameOf,
+  PARENT_PATH,
+  possible,
+  Unknown,
+  type Fn,
+  type Obj,
+  type Site,
+  type Value,
+} from '../../eval/values.ts'
 import { joinPaths, type Framework } from '../route.ts'
 
 /** Where in the tree of routes a walk stands. */
@@ -29,6 +39,8 @@ export interface Walker {
   readonly sightings: Sighting[]
   /** The elements, route objects and calls that any walk has been through. */
   readonly visited: Set<unknown>
+  /** How often each component was rendered without showing a route. */
+  readonly barren: Map<Fn, number>
   /** How many routes it is inside. */
   readonly depth: number
   leadsToRoutes(file: string): boolean

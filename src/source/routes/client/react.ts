@@ -5,6 +5,8 @@ import { fileOf } from './page-file.ts'
 import { descendant, isFromRouter, isMemoryHistory, viewOf, type Place, type Walker } from './place.ts'
 
 const MAX_WRAPPERS = 6
+/** How often a component that has never shown a route is rendered again. Pages share most of theirs. */
+const MAX_BARREN_RENDERS = 3
 
 /** Walks what React would render, for the routes in it. */
 export class ReactWalker {
@@ -38,13 +40,12 @@ export class ReactWalker {
     walker.visited.add(element)
     const type = props.has('path') || /Routes?$/.test(name) ? walker.evaluator.force(element.type) : element.type
     // It may be wrapped, as in `withSentryRouting(Routes)`.
-    const part = [type, ...((type instanceof Unknown && type.args) || [])].find(isFromRouter)?.name
+    const part = [...optionsOf(type), ...((type instanceof Unknown && type.args) || [])].find(isFromRouter)?.name
     this.sawRouter ||= name === 'ConnectedRouter'
     if (!part) return this.#component(element, type, place)
     if (/^(?:Index|Compat)?Route$/.test(part)) return walker.route(element, site, place)
-    if (part === 'Redirect' && props.has('from')) {
-      walker.route(objectOf(Object.entries({ path: props.get('from'), redirect: true })), site, place)
-    }
+    const from = part === 'Redirect' && (props.get('from') ?? props.get('path'))
+    if (from) walker.route(objectOf(Object.entries({ path: from, redirect: true })), site, place)
     const inside = part === 'Routes' ? descendant(place) : place
     const walk = () =>
       props.has('routes') ? walker.table(props.get('routes'), inside, site) : this.view(props.get('children'), inside)
@@ -102,6 +103,9 @@ export class ReactWalker {
     const { node } = component.site
     const isSame = (fn: Fn) => fn === component || (fn.site.node === node && !fn.wraps)
     if (this.#rendering.some(([fn, depth]) => isSame(fn) && depth === this.walker.depth)) return
+    const { sightings, barren } = this.walker
+    const [before, misses] = [sightings.length, barren.get(component) ?? 0]
+    if (misses >= MAX_BARREN_RENDERS) return
     this.#rendering.push([component, this.walker.depth])
     const instance = isClass(node) && evaluator.construct(component, [props])
     const result = instance ? evaluator.call(evaluator.get(instance, 'render'), []) : evaluator.call(component, [props])
@@ -111,5 +115,6 @@ export class ReactWalker {
       else this.view(option, place)
     }
     this.#rendering.pop()
+    barren.set(component, sightings.length > before ? -Infinity : misses + 1)
   }
 }

@@ -18,6 +18,7 @@ interface Visit {
 /** Walks the route objects that React Router, Vue Router and Angular have in common. */
 export class RouteWalker implements Walker {
   readonly sightings: Sighting[] = []
+  readonly barren = new Map<Fn, number>()
   readonly react = new ReactWalker(this)
   /** The routes being walked, so that one which holds or renders itself is walked once. */
   readonly #above: Visit[] = []

@@ -1,5 +1,5 @@
 import type { Evaluator } from '../../eval/evaluator.ts'
-import { Element, nameOf, textsOf, Unknown, type Obj, type Site, type Value } from '../../eval/values.ts'
+import { Element, nameOf, optionsOf, textsOf, Unknown, type Obj, type Site, type Value } from '../../eval/values.ts'
 import type { Framework } from '../route.ts'
 import { walkModule } from './angular.ts'
 import { isFromRouter, isMemoryHistory, type Place } from './place.ts'
@@ -67,12 +67,13 @@ export function startOf(evaluator: Evaluator, value: Obj, has: { react: boolean;
   }
 }
 
-/** What a router was told about the URL: a base path, and whether routes stand after `#`. */
+/** What a router was told about the URL: whether routes stand after `#`, and a base path, which any router has. */
 export function urlShape(evaluator: Evaluator, value: Obj): { base?: string; hash: boolean } {
-  const name = nameOf(value instanceof Element ? value.type : value)
+  const type = value instanceof Element ? optionsOf(value.type).find(isFromRouter) : value
+  const name = nameOf(type)
   const args = value instanceof Unknown && value.library ? (value.args ?? []) : []
   // One that is sometimes empty is taken as empty.
-  const only = (given: Value) => (textsOf(evaluator, given).length === 1 ? textsOf(evaluator, given)[0] : undefined)
+  const only = (given: Value) => (textsOf(evaluator, given).length === 1 ? textsOf(evaluator, given)[0] : '')
   const isVue2 = value instanceof Unknown && isVueRouter(value) && name === 'default'
   const hash =
     /^(?:HashRouter|create\w*Hash(?:Router|History)|withHashLocation)$/.test(name) ||
@@ -80,6 +81,6 @@ export function urlShape(evaluator: Evaluator, value: Obj): { base?: string; has
     (isVue2 && (evaluator.get(args[0], 'mode') ?? 'hash') === 'hash')
   if (name === 'createWebHistory') return { base: only(args[0]), hash }
   if (isVue2 && !hash) return { base: only(evaluator.get(args[0], 'base')), hash }
-  if (!isFromRouter(value instanceof Element ? value.type : value) || !name.endsWith('Router')) return { hash }
+  if (!isFromRouter(type) || !/^(?!.*(?:Memory|Static|with)).*Router$/.test(name)) return { hash }
   return { base: only(evaluator.get(value instanceof Element ? value : args[1], 'basename')), hash }
 }

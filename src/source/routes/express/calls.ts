@@ -1,6 +1,7 @@
 import { isCall, namesOf, type Call } from '../../ast.ts'
 import type { Evaluator } from '../../eval/evaluator.ts'
-import { Fn, possible, Unknown, type Site, type Value } from '../../eval/values.ts'
+import { paramNames } from '../../eval/sweep.ts'
+import { flatten, Fn, possible, Unknown, type Site, type Value } from '../../eval/values.ts'
 import { isGuardName } from '../route.ts'
 
 export const VERBS = new Set(['get', 'post', 'put', 'patch', 'delete', 'del', 'head', 'options', 'all'])
@@ -15,11 +16,22 @@ export function chainOf(value: Value): { router: Unknown; route?: Unknown } | un
   let route: Unknown | undefined
   for (let link = value; link instanceof Unknown; link = link.from?.from) {
     // An `app` that is a parameter belongs to a file that a loader hands the app to.
-    if (isRouter(link) || (link.name === 'app' && !link.from)) return { router: link, route }
+    if (isRouter(link) || (/^app(?:lication)?$/.test(link.name) && !link.from)) return { router: link, route }
     if (!link.args || !(VERBS.has(link.name) || /^(?:route|use|param|set|enable|disable|engine)$/.test(link.name)))
       return
     if (link.name === 'route') route ??= link
   }
+}
+
+/** The routers among the arguments of `use`, also inside a library's wrapper such as `vhost(…)` or a lazy loader. */
+export function routersIn(evaluator: Evaluator, args: Value[], isWrapped = false): Unknown[] {
+  return flatten(evaluator, args).flatMap((arg) => {
+    const chain = chainOf(arg)
+    if (chain) return chain.router
+    if (arg instanceof Unknown) return arg.library && arg.args && !isWrapped ? routersIn(evaluator, arg.args, true) : []
+    if (!isWrapped || !(arg instanceof Fn) || paramNames(arg).length > 0) return []
+    return routersIn(evaluator, [evaluator.attempt(arg.site.file, () => evaluator.call(arg, []))], true)
+  })
 }
 
 /** The names of a call's arguments as they are written, such as `auth.required` or `passport.authenticate`. */

@@ -7,7 +7,7 @@ import { packageOf } from '../../tree/packages.ts'
 import type { Candidates } from '../candidates.ts'
 import { middlewareMounts } from '../nuxt-config.ts'
 import { joinPaths, MAX_NESTING, type Findings } from '../route.ts'
-import { argumentNames, chainOf, isApp, isEndpoint, isGuard, isPath, isRouter, VERBS } from './calls.ts'
+import { argumentNames, chainOf, isApp, isEndpoint, isGuard, isPath, isRouter, routersIn, VERBS } from './calls.ts'
 import { viewsOf } from './views.ts'
 
 /** Express apps, with the routers that are mounted on them. */
@@ -25,16 +25,16 @@ export function expressRoutes(evaluator: Evaluator, candidates: Candidates, find
   const isHandler = (fn: Fn) => paramNames(fn).some((name) => /^_?(?:req|res|request|response)$/.test(name))
   sweep(evaluator, files, (fn) => !isHandler(fn) && /app|server|rout|express/i.test(evaluator.textAt(fn.site)))
 
-  const callsOn = new Map<Unknown, { call: Unknown; route?: Unknown }[]>()
+  const callsOn = new Map<Unknown, { call: Unknown; route?: Unknown; inside: Unknown[] }[]>()
   const mounted = new Set<Unknown>()
-  const routersIn = (args: Value[]) => flatten(evaluator, args).flatMap((arg) => chainOf(arg)?.router ?? [])
   // The log grows while it is read: finding what is mounted reads more files.
   for (const call of evaluator.log) {
     if (!(call instanceof Unknown) || !call.site || !(VERBS.has(call.name) || call.name === 'use')) continue
     const chain = chainOf(call.from?.from)
     if (!chain || !servers.has(packageOf(tree, call.site.file))) continue
-    callsOn.getOrInsert(chain.router, []).push({ call, route: chain.route })
-    if (call.name === 'use') for (const router of routersIn(call.args!)) mounted.add(router)
+    const inside = call.name === 'use' ? routersIn(evaluator, call.args!).filter((each) => each !== chain.router) : []
+    callsOn.getOrInsert(chain.router, []).push({ call, route: chain.route, inside })
+    for (const router of inside) mounted.add(router)
   }
 
   const reached = new Set<Site['node']>()
@@ -48,7 +48,7 @@ export function expressRoutes(evaluator: Evaluator, candidates: Candidates, find
     const guards = inherited.map((name) => ({ name, under: '/' }))
     const guardsAt = (path: string) =>
       guards.filter(({ under }) => `${path}/`.startsWith(joinPaths(under, '.').slice(0, -1))).map(({ name }) => name)
-    for (const { call, route } of callsOn.get(router) ?? []) {
+    for (const { call, route, inside } of callsOn.get(router) ?? []) {
       evaluator.spend(1)
       const [site, args] = [call.site!, call.args!]
       const isUse = call.name === 'use'
@@ -56,7 +56,7 @@ export function expressRoutes(evaluator: Evaluator, candidates: Candidates, find
       const answers =
         hasPath && pathsIn(args[0]).every((path) => /\w\/?$/.test(path)) && isEndpoint(evaluator, args.at(-1))
       if (isUse && !answers) {
-        const routers = routersIn(args).filter((inner) => inner !== router && !above.includes(inner))
+        const routers = inside.filter((inner) => !above.includes(inner))
         const names = argumentNames(site)
           .slice(hasPath ? 1 : 0, routers.length > 0 ? -1 : undefined)
           .filter(isGuard)
