@@ -7,7 +7,9 @@ import { serve } from './support/server.js'
 
 const other = await serve({ '/': '<h1>Other</h1>' })
 const otherUrl = `http://127.0.0.1:${other.port}`
+let loads = 0
 const app = await serve({
+  '/loaded': (_, response) => response.end(String(++loads)),
   '/': '<h1>App</h1><script src=/app.js></script>',
   '/sw.js': '',
   '/app.js': (_, response) =>
@@ -102,6 +104,10 @@ it('has its hook run twice, as the runner moves', () => {
 })
 const run = (...args) => project.json('run', ...args)
 const pidOfCypress = async () => /warm .*pid (\d+)/.exec((await project.cli('status')).stdout)?.[1]
+const untilReadyFor = (spec) =>
+  expect
+    .poll(async () => (await project.cli('status')).stdout, { timeout: 60_000 })
+    .toContain(`ready for cypress/e2e/${spec}.cy.js`)
 async function expectPass(...args) {
   const result = await run(...args)
   expect([result.mode, errorsOf(result), result.specs?.every(({ passed }) => passed)], args.join(' ')).toEqual([
@@ -127,8 +133,33 @@ describe('without a restart', () => {
   test.each(Object.keys(files()))('an edit of the %s is seen at once', async (kind) => {
     project.write(files('evil')[kind])
     expect(errorsOf(await run('fresh'))).toEqual([expect.stringContaining("expected 'evil' to equal 'good'")])
+    await untilReadyFor('fresh')
     project.write(files('good')[kind])
     await expectPass('fresh')
+  })
+
+  test('a spec that is opened ahead runs nothing until it is asked for, and may break or give way', async () => {
+    const spec = (code) => project.write({ 'cypress/e2e/ahead.cy.js': code })
+    const counting = `const request = new XMLHttpRequest()
+      request.open('GET', '/loaded', false)
+      request.send()
+      it('passes', () => {})`
+    spec(counting)
+    await expectPass('ahead')
+    await untilReadyFor('ahead')
+    await expectPass('plain')
+    expect(project.read('calls.log')).not.toContain('ahead')
+    await expectPass('ahead')
+    await untilReadyFor('ahead')
+    expect(loads).toBe(2)
+
+    spec('it(')
+    expect(errorsOf(await run('ahead'))).toEqual([expect.stringContaining('Unexpected token')])
+    await untilReadyFor('ahead')
+    spec(counting)
+    await expectPass('ahead')
+    expect(project.read('calls.log').match(/before:spec .*/g)).toEqual(['before:spec ahead.cy.js'])
+    expect(loads).toBe(3)
   })
 
   test('a new spec, and a new file that takes the place of an import, are seen', async () => {
@@ -144,6 +175,7 @@ describe('without a restart', () => {
 
   test.each(['leak', 'session', 'reload'])('nothing of %s reaches the next run', async (spec) => {
     await expectPass(spec)
+    await untilReadyFor(spec)
     await expectPass(spec)
   })
 
@@ -247,10 +279,16 @@ test('without baseUrl, the runner stays on the app’s origin only for specs tha
     })`,
     'cypress/e2e/home.cy.js': `it('is at home', () => expect(location.hostname).to.equal('localhost'))`,
   })
-  for (const specs of [['visit'], ['visit', 'reload'], ['visit', 'home']]) {
+  const pids = new Set()
+  for (const specs of [['visit'], ['visit', 'reload'], ['visit', 'home'], ['visit']]) {
     const { specs: results } = await expectPass(...specs)
     expect(results.map(({ tests }) => tests.map(({ id }) => id)).join()).toBe(specs.map((_, n) => `t${n + 1}`).join())
+    await untilReadyFor('visit')
+    pids.add(await pidOfCypress())
   }
+  project.write({ 'cypress/e2e/visit.cy.js': project.read('cypress/e2e/home.cy.js') })
+  await expectPass('visit')
+  expect([...pids]).toEqual([await pidOfCypress()])
 })
 
 test('a spec that reads the command log gets a Cypress that draws it', async () => {

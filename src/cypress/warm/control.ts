@@ -8,6 +8,10 @@ export interface RunnerControl {
    * by visiting, if it does. `isAway` stops the spec there unless that origin is the runner's.
    */
   start(supportFile: string | null, isAway: boolean): Promise<string | null>
+  /** Opens the plan's spec as far as its frames, and holds it before any of its code is asked for. */
+  prepare(supportFile: string | null): Promise<void>
+  /** As `start`, for the spec that `prepare` holds. */
+  resume(isAway: boolean): Promise<string | null>
   /** Clears the storage of the origins that the last test visited. */
   clearOtherOrigins(): Promise<void>
   /** Takes away what a spec left in the page and the browser. False when the page needs a reload too. */

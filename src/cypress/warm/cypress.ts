@@ -1,5 +1,6 @@
 import { EventEmitter, once } from 'node:events'
-import { basename } from 'node:path'
+import { basename, relative } from 'node:path'
+import { isDeepStrictEqual } from 'node:util'
 import { within, type CdpSession } from '../../cdp/session.ts'
 import { residentPages } from '../../platform/process-facts.ts'
 import { Stamps } from '../../platform/stamps.ts'
@@ -14,12 +15,14 @@ import { Places } from '../recording/places.ts'
 import type { SpecRecorder } from '../recording/spec.ts'
 import { startError } from '../start-errors.ts'
 import { CRASH, CYPRESS_ENDED, never, type Trouble } from '../trouble.ts'
+import type { SpecObject } from './handler-args.ts'
 import { leanBrowser } from './lean-browser.ts'
 import { RunnerPage, type Leftovers } from './runner-page.ts'
 import { coldByConfig, envChanges, isStartupVariable, startupFiles } from './sameness.ts'
 
 const PARK_MS = 90_000
 const CLEAN_MS = 90_000
+const PREPARE_MS = 20_000
 /** Cypress's server and the compiler grow a little with each spec. */
 const SPECS_BEFORE_RECYCLING = 400
 const MAX_GROWTH = 1.8
@@ -67,6 +70,8 @@ export class WarmCypress {
   #cleaning: Promise<unknown> = Promise.resolve()
   #trouble?: Trouble
   #isParked = false
+  /** `announced` is what Cypress gave `before:spec`. The project's handler gets it if the spec is run. */
+  #headStart?: { spec: SpecObject; announced?: unknown[] }
   #freshPages?: number
   #canRefresh: boolean
 
@@ -88,6 +93,17 @@ export class WarmCypress {
   get holdsFixedPort(): boolean {
     const { CYPRESS_REMOTE_DEBUGGING_PORT: port, ELECTRON_EXTRA_LAUNCH_ARGS: args } = this.launch.env
     return !!(port || args?.includes('debugging-port') || this.config.port || this.launch.testingType !== 'e2e')
+  }
+
+  /** The spec that the runner has opened ahead of a run. */
+  get heldSpec(): string | undefined {
+    return this.#headStart?.announced && this.#headStart.spec.name
+  }
+
+  /** As the runner names it. A dev server compiles its own. */
+  get supportFile(): string | null {
+    const { supportFile } = this.config
+    return supportFile && this.launch.testingType === 'e2e' ? relative(this.launch.root, supportFile) : null
   }
 
   /** Resolves when Cypress has read its config and would begin its run. */
@@ -142,6 +158,11 @@ export class WarmCypress {
     }
     if (this.turn) return this.turn.handle(event, args)
     if (event !== 'before:spec') return {}
+    if (this.#headStart && !this.#headStart.announced) {
+      this.#headStart.announced = args
+      return {}
+    }
+    this.#headStart = undefined
     this.#isParked = true
     this.#events.emit('parked')
     return never()
@@ -187,13 +208,34 @@ export class WarmCypress {
     throw new NeedsCold('an unknown runner page')
   }
 
-  /** Works in the background: the next spec waits for it, the reply does not. */
-  clean(after: Leftovers): void {
-    const cleaning = this.page().then((page) => within(CLEAN_MS, page.clean(after)))
+  /** Works in the background: the next spec waits for it, the reply does not. `likely` is the spec to expect. */
+  clean(after: Leftovers, likely?: SpecObject): void {
+    const cleanAndPrepare = async (page: RunnerPage) => {
+      if (!(await page.clean(after))) return false
+      // A command log would spin for as long as the spec is held.
+      const canHold = this.isIdle && this.hidesLog && this.launch.testingType === 'e2e'
+      return !likely || !canHold || within(PREPARE_MS, this.#prepare(page, likely))
+    }
+    const cleaning = this.page().then((page) => within(CLEAN_MS, cleanAndPrepare(page)))
     const over = new AbortController()
     this.#cleaning = Promise.race([cleaning.catch(() => false), this.untilTrouble(over.signal).then(() => false)])
       .then((isClean) => (isClean && !(after.endsRun && this.#hasGrown()) ? undefined : this.close()))
       .finally(() => over.abort())
+  }
+
+  /** Making a spec's frames is most of the time that Cypress takes to start it, and needs none of its code. */
+  async #prepare(page: RunnerPage, spec: SpecObject): Promise<true> {
+    this.#headStart = { spec }
+    this.browser!.setPlan({ filters: {}, spec })
+    await page.call('prepare', this.supportFile)
+    return true
+  }
+
+  /** The arguments for `before:spec`, if the runner holds this spec. Any other that it holds is given up. */
+  takeHeadStart(spec: SpecObject): unknown[] | undefined {
+    const held = this.#headStart
+    this.#headStart = undefined
+    return isDeepStrictEqual(held?.spec, spec) ? held!.announced : undefined
   }
 
   #hasGrown(): boolean {

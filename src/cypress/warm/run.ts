@@ -90,8 +90,11 @@ export async function runWarm(cypress: WarmCypress, ledger: Ledger, queue: SpecQ
         turns.map(({ recorder }) => recorder.result),
       ),
     )
+    // A run is most often followed by one of the spec that failed, or by the same run again.
+    const failed = turns.find(({ recorder }) => recorder.result.failed)?.recorder.result.spec
+    const likely = specObject(launch, failed ?? queue.all[0]!, failed ? commonRoot([failed]) : common)
     const last = turns.at(-1)
-    if (last) cypress.clean(last.leftovers(true))
+    if (last) cypress.clean(last.leftovers(true), likely)
   } finally {
     over.abort()
   }

@@ -2,6 +2,7 @@
 import { onDriver, onSpecWindow, safely, type Driver } from '../../recorder/cypress/driver.ts'
 import { PLAN_KEY, type Plan } from '../../recorder/cypress/messages.ts'
 import { evictBundles, REPORTER_FRAME, specHash } from '../runner-layout.ts'
+import { decodeBase64Unicode, fetchUncompressed } from './bundle-loading.ts'
 import { CONTROL_KEY, type RunnerControl } from './control.ts'
 import { watchOpening } from './opening.ts'
 import { restore, snapshot } from './shared-state.ts'
@@ -24,19 +25,16 @@ const DEFAULTS = ['Keyboard', 'Screenshot', 'SelectorPlayground', 'ElementSelect
 const at = (from: object, path: string) =>
   safely(() => path.split('.').reduce((object, key) => Reflect.get(object, key), from))
 
-/** Cypress's own takes a second for a large source map. */
-const decodeBase64Unicode = (base64: string) => {
-  const binary = atob(base64)
-  const bytes = new Uint8Array(binary.length)
-  for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i)
-  return new TextDecoder().decode(bytes)
-}
+const plannedSpec = () => (Reflect.get(window, Symbol.for(PLAN_KEY)) as Plan | undefined)?.spec
 
 function install(runner: RunnerWindow): RunnerControl {
   let driver: Driver | undefined
   let taken: ReturnType<typeof snapshot> | undefined
   let starts = 0
   let onOpening: ((origin: string | null) => void) | undefined
+  /** Set while `prepare` waits for the spec's frame. */
+  let onHeld: (() => void) | undefined
+  let goOn: (() => void) | undefined
   const ask = <T>(channel: string, ...args: unknown[]) =>
     new Promise<T | undefined>((resolve) =>
       runner.ws!.emit(channel, ...args, (answer?: { response: T }) => resolve(answer?.response)),
@@ -45,7 +43,7 @@ function install(runner: RunnerWindow): RunnerControl {
   // The runner runs only specs that were there when Cypress started, and rebuilds its list when it reloads.
   let specs = runner.__RUN_MODE_SPECS__
   function listSpecs() {
-    const { spec }: Partial<Plan> = Reflect.get(window, Symbol.for(PLAN_KEY)) ?? {}
+    const spec = plannedSpec()
     const index = specs?.findIndex(({ relative }) => relative === spec?.relative) ?? -1
     if (spec) specs?.splice(index, index < 0 ? 0 : 1, spec)
     return specs
@@ -60,10 +58,13 @@ function install(runner: RunnerWindow): RunnerControl {
 
   onDriver((made) => {
     driver = made
-    if (onOpening) watchOpening(made, onOpening)
+    watchOpening(made, (origin) => onOpening?.(origin))
+    // Later, so that it holds back the recorder's hooks too.
+    if (onHeld) queueMicrotask(() => holdSpecWindow(made))
     const utils = at(made, 'utils') as { decodeBase64Unicode?: unknown } | undefined
     if (utils?.decodeBase64Unicode) utils.decodeBase64Unicode = decodeBase64Unicode
     onSpecWindow(made, (specWindow) => {
+      fetchUncompressed(specWindow)
       taken = snapshot([
         window,
         ...[Object, Array, String, Promise, Date, JSON, Math, console].flatMap((each) => [each, at(each, 'prototype')]),
@@ -73,24 +74,56 @@ function install(runner: RunnerWindow): RunnerControl {
     })
   })
 
+  function holdSpecWindow(made: Driver) {
+    const original = made.onSpecWindow
+    made.onSpecWindow = (...args) => {
+      made.onSpecWindow = original
+      goOn = () => void made.onSpecWindow(...args)
+      onHeld?.()
+    }
+  }
+
+  function openSpec(supportFile: string | null) {
+    listSpecs()
+    evictBundles(runner.ws!, supportFile)
+    location.replace(`${specHash(plannedSpec()!.relative)}&start=${Date.now()}-${++starts}`)
+  }
+
+  const opening = (isAway: boolean) =>
+    new Promise<string | null>((resolve) => {
+      onOpening = (origin) => {
+        const canHold = String(at(driver!, '__proto__.action')).includes('command:start:async')
+        resolve(canHold ? origin : null)
+        if (!isAway || origin === location.origin) return
+        // Stopping it would let the runner go on to hooks. Cypress waits for these listeners for ever.
+        for (const event of ['command:start:async', 'test:before:run:async'])
+          driver!.on(event, () => new Promise(() => {}))
+      }
+    })
+
   return {
     check: () => !!(runner.ws?.emit && Array.isArray(specs) && safely(() => runner.getEventManager!().setup)),
 
     start(supportFile, isAway) {
-      const { spec }: Plan = Reflect.get(window, Symbol.for(PLAN_KEY))
-      listSpecs()
+      openSpec(supportFile)
+      return opening(isAway)
+    },
+
+    async prepare(supportFile) {
+      openSpec(supportFile)
+      await new Promise<void>((resolve) => (onHeld = resolve))
+      onHeld = undefined
+      // Opening the spec made the server take its old bundle. The answer shows that it has let go again.
       evictBundles(runner.ws!, supportFile)
-      location.replace(`${specHash(spec!.relative)}&start=${Date.now()}-${++starts}`)
-      return new Promise((resolve) => {
-        onOpening = (origin) => {
-          const canHold = String(at(driver!, '__proto__.action')).includes('command:start:async')
-          resolve(canHold ? origin : null)
-          if (!isAway || origin === location.origin) return
-          // Stopping it would let the runner go on to hooks. Cypress waits for these listeners for ever.
-          for (const event of ['command:start:async', 'test:before:run:async'])
-            driver!.on(event, () => new Promise(() => {}))
-        }
-      })
+      await ask('backend:request', 'reset:cached:test:state')
+    },
+
+    resume(isAway) {
+      const opened = opening(isAway)
+      // As when it opens a spec. The server lets go of a bundle only if it was watched.
+      runner.ws!.emit('watch:test:file', plannedSpec())
+      goOn!()
+      return opened
     },
 
     async clearOtherOrigins() {

@@ -1,4 +1,4 @@
-import { relative, resolve } from 'node:path'
+import { resolve } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Bundle, LifecycleEvent, Outcome } from '../config-process/protocol.ts'
 import { compileError } from '../cypress-results.ts'
@@ -87,7 +87,7 @@ export class SpecTurn implements Turn {
 
   async #drive(page: RunnerPage): Promise<undefined> {
     const { cypress, ledger, recorder } = this
-    const { supportFile } = cypress.config
+    const announced = cypress.takeHeadStart(this.spec)
     cypress.browser!.setPlan({ ...ledger.plan, filters: pick(ledger.plan.filters, this.path), spec: this.spec })
     const [afterSpec] = await Promise.all([
       ledger.hooks.aroundSpec?.(page.session),
@@ -97,8 +97,9 @@ export class SpecTurn implements Turn {
     const { awayAt } = page
     this.#opening = awayAt
     if (awayAt) this.#heldBack = []
-    const support = supportFile && this.#files.length ? relative(cypress.launch.root, supportFile) : null
-    const opening = await page.call('start', support, !!awayAt).catch(() => null)
+    if (announced) await this.#letIn(announced)
+    const starting = announced ? page.call('resume', !!awayAt) : page.call('start', cypress.supportFile, !!awayAt)
+    const opening = await starting.catch(() => null)
     // A spec that did not compile never opens, so its answer comes only when the page goes.
     if (this.#over.signal.aborted) return
     this.#opening = opening

@@ -63,12 +63,13 @@ export class Runs implements Service {
         ({ writer, pause }, index) =>
           `run    ${writer.record.runId} is ${index ? 'queued' : pause?.isHolding ? 'paused' : 'running'}`,
       ),
-      ...this.runner.warm.map(({ launch, details, process, specsRun }) =>
+      ...this.runner.warm.map(({ launch, details, process, specsRun, heldSpec }) =>
         [
           `warm   Cypress ${details?.cypressVersion ?? 'starting'}`,
           launch.testingType,
           details?.browser?.name,
           `${specsRun} specs run`,
+          heldSpec && `ready for ${heldSpec}`,
           `pid ${process.pid}`,
         ]
           .filter(Boolean)
