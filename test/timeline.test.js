@@ -3,6 +3,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest'
 import { Store } from '../src/store/store.ts'
 import { timelineOf } from '../src/store/timeline/entries.ts'
 import { pendingAt, requestsOf } from '../src/store/timeline/requests.ts'
+import { stepsOf } from '../src/store/timeline/steps.ts'
 import { createProject } from './support/project.js'
 
 const T = 1_700_000_000_000
@@ -196,4 +197,11 @@ test('does not depend on the order in which events were written', async () => {
     fc.property(shuffled, (events) => void expect(timelineOf(events)).toEqual(timelineOf(distinct))),
     { seed: 1, numRuns: 30 },
   )
+})
+
+test("a live step's flags read as they were typed, and a command's options stay JSON", () => {
+  const clicks = step(1, 10, 'click', ['#save', { force: true, timeout: '500' }])
+  const labelIn = (source) => stepsOf([at(0, 'start', { version: 1, source }), ...clicks])[0].label
+  expect(labelIn('live')).toBe('click #save --force --timeout 500')
+  expect(labelIn('cypress')).toBe('click #save {"force":true,"timeout":"500"}')
 })

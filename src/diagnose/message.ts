@@ -1,5 +1,5 @@
-import { clip } from '../store/timeline/text.ts'
 import type { TestError } from '../trace/events.ts'
+import { clip } from '../trace/text.ts'
 
 /** Paragraphs of Cypress's errors that are the same for everyone. */
 const BOILERPLATE =

@@ -1,7 +1,7 @@
 import { labelOf, shownText } from '../store/dom/text.ts'
 import { isVisible } from '../store/dom/visibility.ts'
-import { joinWords, listOf } from '../store/timeline/text.ts'
 import { ancestors, isElement, walk, type PageNode } from '../trace/dom/node.ts'
+import { joinWords, listOf } from '../trace/text.ts'
 import type { Evidence, Maybe } from './diagnosis.ts'
 import { describe, hasOwnName, isInside, labelsIn, startTag, subjectOf } from './scene/elements.ts'
 import type { Scene } from './scene/scene.ts'

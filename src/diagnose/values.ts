@@ -1,6 +1,6 @@
-import { clip } from '../store/timeline/text.ts'
 import type { Json } from '../trace/events.ts'
 import { asEscape } from '../trace/inert.ts'
+import { clip } from '../trace/text.ts'
 
 export interface Difference {
   /** Such as `lines[7].price`. Empty for the whole value. */

@@ -1,5 +1,5 @@
 import { distance } from 'fastest-levenshtein'
-import { clip } from '../store/timeline/text.ts'
+import { clip } from '../trace/text.ts'
 
 /** Words that say nothing about which feature is meant. */
 const COMMON = new Set(

@@ -5,8 +5,8 @@ import type { Activity, PageError, RequestSummary } from '../steps/step.ts'
 import { entryText, timelineOf, withoutIgnored, type Entry } from '../store/timeline/entries.ts'
 import { placeOf } from '../store/timeline/lines.ts'
 import type { NetRequest } from '../store/timeline/requests.ts'
-import { shortUrl } from '../store/timeline/text.ts'
 import type { Body, TraceEvent } from '../trace/events.ts'
+import { shortUrl } from '../trace/text.ts'
 
 const MAX_EVENTS = 20_000
 const MAX_BODY = 4000

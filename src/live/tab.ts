@@ -1,6 +1,6 @@
 import type { Protocol } from 'devtools-protocol'
 import type { CdpSession } from '../cdp/session.ts'
-import { plural } from '../store/timeline/text.ts'
+import { plural } from '../trace/text.ts'
 import type { TabFrames } from './frames.ts'
 
 export type TargetInfo = Protocol.Target.TargetInfo

@@ -1,4 +1,4 @@
-import { clip, shortUrl } from '../store/timeline/text.ts'
+import { clip, shortUrl } from '../trace/text.ts'
 import type { Activity, PageError, RequestSummary } from './step.ts'
 
 export const originOf = (url: string) => url.split('/', 3).join('/')

@@ -13,3 +13,15 @@ export const withoutOrigin = (url: string) => url.replace(/^\w+:\/\/[^/]*/, '')
 /** A URL without its origin, when that is the app's own. */
 export const shortUrl = (url: string, origin?: string) =>
   origin && url.startsWith(`${origin}/`) ? url.slice(origin.length) : url
+
+const oneLine = (text: string) => text.replace(/\s+/g, ' ').trim()
+
+/** One line of at most `max` characters. */
+export function clip(text: string, max = 200): string {
+  // The start of a long text is enough, unless it is mostly spaces.
+  const start = oneLine(text.slice(0, max * 20))
+  const line = start.length > max ? start : oneLine(text)
+  return line.length > max ? `${line.slice(0, max - 1).replace(/[\ud800-\udbff]$/, '')}…` : line
+}
+
+export const joinWords = (...words: (string | number | false | undefined)[]) => words.filter(Boolean).join(' ')

@@ -1,7 +1,7 @@
 import { timelineOf } from '../../store/timeline/entries.ts'
 import { outcomeOf } from '../../store/timeline/lines.ts'
-import { formatDuration, withoutOrigin } from '../../store/timeline/text.ts'
 import type { TraceEvent } from '../../trace/events.ts'
+import { formatDuration, withoutOrigin } from '../../trace/text.ts'
 import { endpointOf } from '../scene/endpoints.ts'
 import { pathOf } from '../scene/topic.ts'
 import { ranked } from '../words.ts'

@@ -1,6 +1,6 @@
 import type { Step } from '../../store/timeline/steps.ts'
-import { clip, joinWords } from '../../store/timeline/text.ts'
 import type { TestError } from '../../trace/events.ts'
+import { clip, joinWords } from '../../trace/text.ts'
 import type { Evidence, Finding } from '../diagnosis.ts'
 import { gist } from '../message.ts'
 import { excerpt } from '../scene/calls.ts'

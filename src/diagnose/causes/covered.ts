@@ -1,7 +1,7 @@
 import { labelOf } from '../../store/dom/text.ts'
 import { isVisible } from '../../store/dom/visibility.ts'
-import { listOf } from '../../store/timeline/text.ts'
 import { ancestors, isElement, walk } from '../../trace/dom/node.ts'
+import { listOf } from '../../trace/text.ts'
 import type { Finding } from '../diagnosis.ts'
 import { describe, hasOwnName, isControl, isInside, labelsIn } from '../scene/elements.ts'
 import type { Scene } from '../scene/scene.ts'

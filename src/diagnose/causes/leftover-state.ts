@@ -1,6 +1,6 @@
 import { requestsOf, type NetRequest } from '../../store/timeline/requests.ts'
 import { eventsOf } from '../../store/timeline/steps.ts'
-import { clip, joinWords } from '../../store/timeline/text.ts'
+import { clip, joinWords } from '../../trace/text.ts'
 import type { Evidence, Finding } from '../diagnosis.ts'
 import { answeredCalls, bearing, callEvidence } from '../scene/calls.ts'
 import { isApiCall, isSameResource, isWrite } from '../scene/endpoints.ts'

@@ -1,6 +1,6 @@
 import { isVisible } from '../../store/dom/visibility.ts'
-import { listOf } from '../../store/timeline/text.ts'
 import type { PageNode } from '../../trace/dom/node.ts'
+import { listOf } from '../../trace/text.ts'
 import type { Finding } from '../diagnosis.ts'
 import { effectsOf } from '../scene/effects.ts'
 import { describe, isControl, labelsIn, matchesOf, trySelect } from '../scene/elements.ts'

@@ -1,5 +1,5 @@
 import type { NetRequest } from '../../store/timeline/requests.ts'
-import { clip, joinWords } from '../../store/timeline/text.ts'
+import { clip, joinWords } from '../../trace/text.ts'
 import { present, type Evidence, type Finding } from '../diagnosis.ts'
 import { callEvidence, callLine, carriesInput } from '../scene/calls.ts'
 import { endpointOf, wordsOfRequest } from '../scene/endpoints.ts'

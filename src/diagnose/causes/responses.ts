@@ -1,5 +1,5 @@
-import { clip, formatDuration } from '../../store/timeline/text.ts'
 import type { PageNode } from '../../trace/dom/node.ts'
+import { clip, formatDuration } from '../../trace/text.ts'
 import type { Finding } from '../diagnosis.ts'
 import { answeredCalls, bearing, callEvidence, callLine, jsonOf } from '../scene/calls.ts'
 import { describe, labelsIn, matchesOf, namesOf } from '../scene/elements.ts'

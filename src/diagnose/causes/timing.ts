@@ -1,4 +1,4 @@
-import { plural } from '../../store/timeline/text.ts'
+import { plural } from '../../trace/text.ts'
 import type { Finding } from '../diagnosis.ts'
 import { callEvidence } from '../scene/calls.ts'
 import { isApiCall } from '../scene/endpoints.ts'

@@ -1,5 +1,5 @@
 import { breadcrumb } from '../../store/dom/text.ts'
-import { formatDuration } from '../../store/timeline/text.ts'
+import { formatDuration } from '../../trace/text.ts'
 import type { Finding } from '../diagnosis.ts'
 import { callEvidence, callLine } from '../scene/calls.ts'
 import { effectsOf } from '../scene/effects.ts'

@@ -1,5 +1,5 @@
-import { plural } from '../../store/timeline/text.ts'
 import type { Json } from '../../trace/events.ts'
+import { plural } from '../../trace/text.ts'
 import type { Finding } from '../diagnosis.ts'
 import type { Scene } from '../scene/scene.ts'
 import { comparedIn } from '../scene/topic.ts'

@@ -1,7 +1,7 @@
 import { outcomeOf } from '../../store/timeline/lines.ts'
 import type { NetRequest } from '../../store/timeline/requests.ts'
-import { clip, formatDuration, joinWords, withoutOrigin } from '../../store/timeline/text.ts'
 import type { Json } from '../../trace/events.ts'
+import { clip, formatDuration, joinWords, withoutOrigin } from '../../trace/text.ts'
 import type { Evidence } from '../diagnosis.ts'
 import { isBranch, leavesOf, parseJson, showValue } from '../values.ts'
 import { keywords, ranked, sharedWords } from '../words.ts'

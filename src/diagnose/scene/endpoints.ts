@@ -1,5 +1,5 @@
 import type { NetRequest } from '../../store/timeline/requests.ts'
-import { joinWords } from '../../store/timeline/text.ts'
+import { joinWords } from '../../trace/text.ts'
 import { withoutNumbers } from '../message.ts'
 import { keywords } from '../words.ts'
 import { pathOf } from './topic.ts'

@@ -1,6 +1,6 @@
 import { grouped, isApiCall, requestLine } from '../../steps/describe.ts'
 import type { RequestSummary, Step } from '../../steps/step.ts'
-import { clip } from '../../store/timeline/text.ts'
+import { clip } from '../../trace/text.ts'
 import type { Attempt } from '../move.ts'
 import { barePathOf, isOwn, pageOf, pathOf } from '../urls.ts'
 import { complaintsOf } from './forms.ts'

@@ -1,6 +1,6 @@
 import { requestLine } from '../../steps/describe.ts'
-import { clip } from '../../store/timeline/text.ts'
 import { without } from '../../trace/multiset.ts'
+import { clip } from '../../trace/text.ts'
 import type { Attempt } from '../move.ts'
 import type { Control, View } from '../page/api.ts'
 import { pathOf, routeOf } from '../urls.ts'

@@ -1,5 +1,5 @@
 import { isApiCall } from '../../steps/describe.ts'
-import { clip } from '../../store/timeline/text.ts'
+import { clip } from '../../trace/text.ts'
 import { CRASH, junkIn } from '../fault-words.ts'
 import type { Attempt } from '../move.ts'
 import type { Sighting, View } from '../page/api.ts'

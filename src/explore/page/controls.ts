@@ -1,6 +1,6 @@
 import { AGENT_KEY, type Agent } from '../../recorder/live/api.ts'
 import { isOnScreen, nameOf, roleOf } from '../../recorder/live/match.ts'
-import { clip, isVisible, queryAll, scopesUnder, squeeze } from '../../recorder/live/tree.ts'
+import { cutAtWord, isVisible, queryAll, scopesUnder, squeeze } from '../../recorder/live/tree.ts'
 import { elementLabel, TEST_ATTRIBUTES } from '../../trace/dom/label.ts'
 import type { Control } from './api.ts'
 import { coverFinder, DIALOGS } from './cover.ts'
@@ -85,7 +85,7 @@ function lacksTarget(element: Element, name: string): boolean {
 }
 
 function describe(element: Element, kind: Control['kind'], shape: string): Omit<Control, 'key' | 'place'> {
-  const name = clip(nameOf(element), 80)
+  const name = cutAtWord(nameOf(element), 80)
   const link = kind === 'link' ? (element as HTMLAnchorElement) : undefined
   const href = link && hrefOf(link)
   const hook = ['id', 'name', ...TEST_ATTRIBUTES]

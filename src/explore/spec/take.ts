@@ -4,9 +4,9 @@ import { verbs } from '../../steps/verbs/index.ts'
 import { eventsOf } from '../../store/timeline/steps.ts'
 import { variableFor } from '../../steps/run.ts'
 import { formatStep } from '../../steps/grammar/format.ts'
-import { clip } from '../../store/timeline/text.ts'
 import type { TraceEvent } from '../../trace/events.ts'
 import { MARKER } from '../../trace/redact/spans.ts'
+import { clip } from '../../trace/text.ts'
 
 export const MAX_STEPS = 300
 

@@ -3,7 +3,7 @@ import type { Locator, Miss, Need } from './api.ts'
 import { select } from './jquery.ts'
 import { candidates, isOnScreen, matchTiers, nameOf, roleOf } from './match.ts'
 import { nearest } from './text.ts'
-import { clip, isMiss, queryAll, scopesUnder, squeeze, type Scope } from './tree.ts'
+import { cutAtWord, isMiss, queryAll, scopesUnder, squeeze, type Scope } from './tree.ts'
 
 const LISTED = 8
 
@@ -14,7 +14,7 @@ export interface Refs {
 }
 
 export function describe(element: Element): string {
-  const name = clip(nameOf(element), 60)
+  const name = cutAtWord(nameOf(element), 60)
   const tag =
     element.localName + (element.id ? `#${element.id}` : element.classList[0] ? `.${element.classList[0]}` : '')
   return `${roleOf(element) || tag}${name && ` ${JSON.stringify(name)}`}`
@@ -25,7 +25,7 @@ function surroundings(element: Element): string {
   const own = squeeze(element.textContent ?? '')
   for (let outer = element.parentElement; outer && outer.localName !== 'body'; outer = outer.parentElement) {
     const text = squeeze(outer.innerText ?? '')
-    if (text !== own) return ` in ${JSON.stringify(clip(text, 50))}`
+    if (text !== own) return ` in ${JSON.stringify(cutAtWord(text, 50))}`
   }
   return ''
 }

@@ -2,14 +2,14 @@ import { focusedElement } from '../dom/layout.ts'
 import type { Status } from './api.ts'
 import { describe } from './locate.ts'
 import { visibleLines } from './text.ts'
-import { clip, isVisible, queryAll, scopesUnder } from './tree.ts'
+import { cutAtWord, isVisible, queryAll, scopesUnder } from './tree.ts'
 
 const ERROR_OVERLAYS = 'vite-error-overlay,#webpack-dev-server-client-overlay'
 const SHOWN_WITHOUT_TEXT = 'img,svg,canvas,video,iframe,input,button,select,textarea,embed,object,webview'
 
 function overlayText(): string | undefined {
   const overlay = document.querySelector(ERROR_OVERLAYS)
-  return overlay ? clip(visibleLines(overlay).join(' '), 400) || 'error overlay' : undefined
+  return overlay ? cutAtWord(visibleLines(overlay).join(' '), 400) || 'error overlay' : undefined
 }
 
 const isBlank = () =>

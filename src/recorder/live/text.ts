@@ -1,7 +1,7 @@
 import { without } from '../../trace/multiset.ts'
 import type { StepEnd } from './api.ts'
 import { holding } from './match.ts'
-import { clip, isTransparent, isVisible, queryAll, scopesUnder, squeeze, type Scope } from './tree.ts'
+import { cutAtWord, isTransparent, isVisible, queryAll, scopesUnder, squeeze, type Scope } from './tree.ts'
 
 const LISTED_CHANGES = 20
 
@@ -48,12 +48,15 @@ export function shows(scope: Scope, text: string, explain: boolean) {
   )
   // Text that spans several blocks, or is a button's value, has no one element that holds it.
   const shown = exact.length > 0 ? !exact.every(isTransparent) : all.includes(wanted)
-  return { shown, near: explain ? nearest(wanted, [...new Set(lines)], String).map((line) => clip(line, 120)) : [] }
+  return {
+    shown,
+    near: explain ? nearest(wanted, [...new Set(lines)], String).map((line) => cutAtWord(line, 120)) : [],
+  }
 }
 
 export function changesBetween(before: string[], after: string[]): StepEnd['changes'] {
   const [added, removed] = [without(after, before), without(before, after)]
   // Lines are cut by the host, after it has redacted them.
-  const listed = (lines: string[]) => lines.slice(0, LISTED_CHANGES).map((line) => clip(line, 2000))
+  const listed = (lines: string[]) => lines.slice(0, LISTED_CHANGES).map((line) => cutAtWord(line, 2000))
   return { added: listed(added), removed: listed(removed), count: added.length + removed.length }
 }

@@ -5,7 +5,7 @@ export type Scope = Document | ShadowRoot | Element
 export const squeeze = (text: string) => text.replace(/\s+/g, ' ').trim().normalize()
 
 /** Cuts between words: half of a secret would not be recognised, and so not redacted. */
-export const clip = (text: string, length: number) =>
+export const cutAtWord = (text: string, length: number) =>
   text.length > length
     ? `${text
         .slice(0, length)

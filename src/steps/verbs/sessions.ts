@@ -1,4 +1,4 @@
-import { plural } from '../../store/timeline/text.ts'
+import { plural } from '../../trace/text.ts'
 import { flowNameProblem, listFlows } from '../flow-files.ts'
 import { fileOf, flag, type Verbs } from './verb.ts'
 

@@ -1,6 +1,6 @@
 import type { PageState } from '../../trace/page.ts'
+import { plural } from '../../trace/text.ts'
 import { fitsWildcard } from '../../trace/wildcard.ts'
-import { plural } from '../../store/timeline/text.ts'
 import { StepFailure } from '../step.ts'
 import { flag, isMiss, type Verbs } from './verb.ts'
 

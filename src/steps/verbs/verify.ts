@@ -1,4 +1,4 @@
-import { clip, plural } from '../../store/timeline/text.ts'
+import { clip, plural } from '../../trace/text.ts'
 import { faultLines, grouped, isApiCall, requestLine } from '../describe.ts'
 import { LAST_ACTION } from '../driver.ts'
 import { StepFailure, type Activity, type RequestSummary, type Step } from '../step.ts'

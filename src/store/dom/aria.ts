@@ -1,5 +1,5 @@
-import { clip } from '../../trace/dom/label.ts'
 import { walk, type Page, type PageNode } from '../../trace/dom/node.ts'
+import { clip } from '../../trace/text.ts'
 import { inputType } from './fields.ts'
 import { byId, groupBy, nearest, perNode, rootOf } from './structure.ts'
 import { shownText, textOf } from './text.ts'

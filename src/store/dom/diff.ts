@@ -1,6 +1,6 @@
 import { toHtml } from '../../trace/dom/html.ts'
-import { clip } from '../../trace/dom/label.ts'
 import { isElement, piercing, walk, type Page, type PageNode } from '../../trace/dom/node.ts'
+import { clip } from '../../trace/text.ts'
 import { isToggle, valueOf } from './fields.ts'
 import { NOT_CONTENT } from './structure.ts'
 import { labelOf, shortText } from './text.ts'

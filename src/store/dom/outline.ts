@@ -1,5 +1,5 @@
-import { clip } from '../../trace/dom/label.ts'
 import type { Page, PageNode } from '../../trace/dom/node.ts'
+import { clip } from '../../trace/text.ts'
 import { controlOf, nameOf } from './aria.ts'
 import { detailsOf, headingOf, MAX_TEXT } from './outline-entry.ts'
 import { renderedChildren } from './structure.ts'

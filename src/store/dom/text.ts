@@ -1,5 +1,6 @@
-import { clip, elementLabel } from '../../trace/dom/label.ts'
+import { elementLabel } from '../../trace/dom/label.ts'
 import { ancestors, walk, type Page, type PageNode } from '../../trace/dom/node.ts'
+import { clip } from '../../trace/text.ts'
 import { renderedChildren } from './structure.ts'
 import { hiddenBy } from './visibility.ts'
 

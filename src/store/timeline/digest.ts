@@ -1,6 +1,6 @@
+import { joinWords } from '../../trace/text.ts'
 import { entryLine, entryText, type Entry } from './entries.ts'
 import { outcomeOf, placeOf, type LineOptions } from './lines.ts'
-import { joinWords } from './text.ts'
 
 /** Entries that are the same problem: they differ only in numbers, ids and query strings. */
 export interface Group {

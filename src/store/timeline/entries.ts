@@ -1,7 +1,7 @@
 import type { TraceEvent } from '../../trace/events.ts'
 import { eventLine, outcomeOf, requestLine, stepLine, type LineOptions } from './lines.ts'
 import { originOf, requestsOf, type NetRequest } from './requests.ts'
-import { stepAt, stepsOf, type Step } from './steps.ts'
+import { stepAt, stepsOf, stepText, type Step } from './steps.ts'
 
 export const LEVELS = ['debug', 'log', 'info', 'warn', 'error'] as const
 export type Level = (typeof LEVELS)[number]
@@ -102,8 +102,7 @@ export function entryLine({ step, request, event }: Entry, options?: LineOptions
 
 /** What an entry says, uncut and without its timing: a message, or `METHOD URL STATUS`. */
 export function entryText({ step, request, event }: Entry): string {
-  if (step)
-    return [step.name, ...step.args.map((arg) => (typeof arg === 'string' ? arg : JSON.stringify(arg)))].join(' ')
+  if (step) return stepText(step)
   if (request) return `${request.method} ${request.url} ${outcomeOf(request)}`
   if (event.type === 'exception') return event.message
   if (event.type === 'console' || event.type === 'browser-log') return event.text

@@ -1,7 +1,7 @@
 import type { StackFrame, TraceEvent } from '../../trace/events.ts'
+import { clip, formatDuration, joinWords, shortUrl } from '../../trace/text.ts'
 import type { NetRequest } from './requests.ts'
 import type { Step } from './steps.ts'
-import { clip, formatDuration, joinWords, shortUrl } from './text.ts'
 
 export interface LineOptions {
   /** Left out of URLs. See `originOf`. */

@@ -4,7 +4,7 @@ import type { LiveResult } from '../../live/sessions.ts'
 import { faultLines, grouped, isApiCall, originOf, requestLine } from '../../steps/describe.ts'
 import { formatStep } from '../../steps/grammar/format.ts'
 import type { Effects, Outcome } from '../../steps/step.ts'
-import { clip, joinWords, plural, shortUrl } from '../../store/timeline/text.ts'
+import { clip, joinWords, plural, shortUrl } from '../../trace/text.ts'
 import type { Reply } from '../reply.ts'
 
 /** In a longer call, the steps with nothing to say share a line. */

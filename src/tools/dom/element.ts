@@ -4,8 +4,8 @@ import { hostsOf } from '../../store/dom/structure.ts'
 import { breadcrumb, labelOf, shortText } from '../../store/dom/text.ts'
 import { hiddenBy, isVisible } from '../../store/dom/visibility.ts'
 import { openingTag } from '../../trace/dom/html.ts'
-import { clip } from '../../trace/dom/label.ts'
 import type { PageNode } from '../../trace/dom/node.ts'
+import { clip } from '../../trace/text.ts'
 import type { Moment } from './moment.ts'
 
 const MAX_TEXT = 200

@@ -1,10 +1,9 @@
 import { UserError } from '../../platform/errors.ts'
 import { perTrace } from '../../store/recent-traces.ts'
-import { clip } from '../../trace/dom/label.ts'
 import type { Page } from '../../trace/dom/node.ts'
 import { pageAt } from '../../trace/dom/replay.ts'
 import type { TraceEvent } from '../../trace/events.ts'
-import { plural } from '../../trace/text.ts'
+import { clip, plural } from '../../trace/text.ts'
 
 /** The step of a trace that a call asks about. */
 export interface Moment {

@@ -1,6 +1,6 @@
-import { clip } from '../../trace/dom/label.ts'
 import type { TraceEvent } from '../../trace/events.ts'
 import type { PageState } from '../../trace/page.ts'
+import { clip } from '../../trace/text.ts'
 import { addressOf, type Moment, type View } from './moment.ts'
 
 const MAX_VALUE = 300

@@ -1,7 +1,7 @@
 import type { Exploration } from '../../explore/exploration.ts'
 import type { Finding, Report, Trial } from '../../explore/report.ts'
 import { grouped } from '../../steps/describe.ts'
-import { clip, formatDuration, joinWords, plural } from '../../store/timeline/text.ts'
+import { clip, formatDuration, joinWords, plural } from '../../trace/text.ts'
 import type { Reply } from '../reply.ts'
 import type { Context } from '../tool.ts'
 

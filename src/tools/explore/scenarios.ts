@@ -4,7 +4,7 @@ import { readRecordings } from '../../source/coverage/recorded.ts'
 import { routeMatcher } from '../../source/routes/match.ts'
 import { scanRoutes } from '../../source/scan.ts'
 import { listSpecs, testFilesIn } from '../../source/specs/test-files.ts'
-import { plural } from '../../store/timeline/text.ts'
+import { plural } from '../../trace/text.ts'
 import type { Reply } from '../reply.ts'
 import type { Context } from '../tool.ts'
 

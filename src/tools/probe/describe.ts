@@ -2,7 +2,7 @@ import { subjectOf, type Probe } from '../../cdp/probes/probe.ts'
 import type { ProbeState } from '../../cdp/probes/registry.ts'
 import { linesOf, readProjectFile } from '../../platform/source-files.ts'
 import type { Store } from '../../store/store.ts'
-import { clip, joinWords, plural } from '../../store/timeline/text.ts'
+import { clip, joinWords, plural } from '../../trace/text.ts'
 
 /** What to do about a state that is not yet what the caller wants. */
 export const ADVICE: Partial<Record<ProbeState['state'], string>> = {

@@ -1,6 +1,6 @@
 import { Probes } from '../../cdp/probes/registry.ts'
 import { UserError } from '../../platform/errors.ts'
-import { plural } from '../../store/timeline/text.ts'
+import { plural } from '../../trace/text.ts'
 import { assertTaken, type Action } from '../actions.ts'
 import type { Reply } from '../reply.ts'
 import type { Context, Handler } from '../tool.ts'

@@ -1,7 +1,7 @@
 import { checkExpression } from '../../cdp/probes/probe.ts'
 import { UserError } from '../../platform/errors.ts'
 import type { Store } from '../../store/store.ts'
-import { plural } from '../../store/timeline/text.ts'
+import { plural } from '../../trace/text.ts'
 import type { Reply } from '../reply.ts'
 import type { Context } from '../tool.ts'
 import { runLive } from './session.ts'

@@ -11,7 +11,7 @@ import { UserError } from '../../platform/errors.ts'
 import type { Settings } from '../../platform/settings.ts'
 import { isOlder } from '../../platform/versions.ts'
 import { findSpecs } from '../../source/find-specs.ts'
-import { plural } from '../../store/timeline/text.ts'
+import { plural } from '../../trace/text.ts'
 import { AppServer, isDirect } from '../run/app-server.ts'
 import type { Context } from '../tool.ts'
 

@@ -6,8 +6,8 @@ import { isBranch } from '../../diagnose/values.ts'
 import { readProjectFile } from '../../platform/source-files.ts'
 import type { Store } from '../../store/store.ts'
 import { stepsOf, type Step } from '../../store/timeline/steps.ts'
-import { clip, joinWords } from '../../store/timeline/text.ts'
 import { fullTitle } from '../../trace/run.ts'
+import { clip, joinWords } from '../../trace/text.ts'
 import { docsUrlOf } from '../help/docs-url.ts'
 
 export function stepsUntilFailure(store: Store, { run, attempt }: DiagnosedFailure): Step[] {

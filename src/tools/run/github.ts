@@ -1,8 +1,8 @@
 import { appendFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { isInside, projectPath } from '../../platform/paths.ts'
-import { clip } from '../../store/timeline/text.ts'
 import { COUNT_NAMES, fullTitle, totals, type RunRecord } from '../../trace/run.ts'
+import { clip } from '../../trace/text.ts'
 import type { Reply } from '../reply.ts'
 import type { Context } from '../tool.ts'
 

@@ -1,8 +1,7 @@
 import type { Control, Form } from '../../source/page/controls.ts'
 import { PageReader, type Page } from '../../source/page/page-reader.ts'
 import { skippedIn } from '../../source/scan.ts'
-import { joinWords } from '../../store/timeline/text.ts'
-import { plural } from '../../trace/text.ts'
+import { joinWords, plural } from '../../trace/text.ts'
 import { gapsOf, noMatch, scanFor } from './scanned.ts'
 import { paged, redacted, type Action } from './shared.ts'
 

@@ -1,7 +1,7 @@
 import { UserError } from '../../platform/errors.ts'
 import { LEVELS, type Entry, type Timeline } from '../../store/timeline/entries.ts'
 import type { NetRequest } from '../../store/timeline/requests.ts'
-import { plural } from '../../store/timeline/text.ts'
+import { plural } from '../../trace/text.ts'
 import type { Args } from './tool.ts'
 
 type Filter = (entry: Entry) => boolean

@@ -1,5 +1,5 @@
 import { UserError } from '../../platform/errors.ts'
-import { joinWords, plural } from '../../store/timeline/text.ts'
+import { joinWords, plural } from '../../trace/text.ts'
 import type { Reply } from '../reply.ts'
 import { failureOf } from './filters.ts'
 import { collapse, rowJson, rowText, type Row } from './rows.ts'

@@ -1,8 +1,8 @@
 import { entryLine, entryText, type Entry, type Timeline } from '../../store/timeline/entries.ts'
 import { framePlace } from '../../store/timeline/lines.ts'
-import { stepLabel } from '../../store/timeline/steps.ts'
-import { joinWords } from '../../store/timeline/text.ts'
+import { stepText } from '../../store/timeline/steps.ts'
 import type { StackFrame } from '../../trace/events.ts'
+import { clip, joinWords } from '../../trace/text.ts'
 
 const FULL_TEXT = 8000
 
@@ -34,8 +34,7 @@ export const stackLines = (stack: StackFrame[] | undefined, origin?: string) =>
 export function rowText({ entry, count }: Row, timeline: Timeline, { full = false, withStep = false } = {}): string {
   const { origin } = timeline
   const { step, request, event, stepNumber } = entry
-  const shown =
-    step && full ? { ...entry, step: { ...step, label: stepLabel(step.name, step.args, FULL_TEXT) } } : entry
+  const shown = step && full ? { ...entry, step: { ...step, label: clip(stepText(step), FULL_TEXT) } } : entry
   const source = step?.source && (full || step.state === 'failed') && `${step.source.file}:${step.source.line}`
   const line = joinWords(
     timeOf(entry.t, timeline) + (step ? '' : '  '),

@@ -1,6 +1,6 @@
 import type { Entry, Timeline } from '../../store/timeline/entries.ts'
 import { isCall } from '../../store/timeline/requests.ts'
-import { plural } from '../../store/timeline/text.ts'
+import { plural } from '../../trace/text.ts'
 import { filtersOf, onTracks } from './filters.ts'
 import { applyIgnoreRules, matching } from './patterns.ts'
 import type { Args } from './tool.ts'

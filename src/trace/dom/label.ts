@@ -1,11 +1,5 @@
 export const TEST_ATTRIBUTES = ['data-cy', 'data-test', 'data-testid', 'data-test-id', 'data-qa']
 
-/** `text` on one line, cut to `length`. */
-export function clip(text: string, length: number): string {
-  const line = text.replace(/\s+/g, ' ').trim()
-  return line.length > length ? `${line.slice(0, length - 1).replace(/[\ud800-\udbff]$/, '')}…` : line
-}
-
 /** Names an element in few characters, such as `button#save.primary`. It need not be unique. */
 export function elementLabel(name: string, attribute: (name: string) => string | null | undefined): string {
   const id = attribute('id')

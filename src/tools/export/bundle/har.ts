@@ -2,8 +2,8 @@ import { version } from '../../../../package.json'
 import { STATUS_CODES } from 'node:http'
 import { outcomeOf } from '../../../store/timeline/lines.ts'
 import type { NetRequest } from '../../../store/timeline/requests.ts'
-import { joinWords } from '../../../store/timeline/text.ts'
 import type { Body, Headers } from '../../../trace/events.ts'
+import { joinWords } from '../../../trace/text.ts'
 import { jsonParts } from './json-parts.ts'
 
 /** A repeated header is stored as one value with a line for each. */

@@ -1,8 +1,8 @@
 import { quote } from 'shlex'
 import { groupLine, groupProblems } from '../../../store/timeline/digest.ts'
 import { stepLine } from '../../../store/timeline/lines.ts'
-import { clip, joinWords, plural } from '../../../store/timeline/text.ts'
 import { fullTitle } from '../../../trace/run.ts'
+import { clip, joinWords, plural } from '../../../trace/text.ts'
 import type { Evidence } from './evidence.ts'
 
 const STEPS_SHOWN = 30

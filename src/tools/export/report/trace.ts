@@ -2,8 +2,8 @@ import { entryText, timelineOf, type Entry } from '../../../store/timeline/entri
 import { eventLine, framePlace, outcomeOf } from '../../../store/timeline/lines.ts'
 import { isCall, type NetRequest } from '../../../store/timeline/requests.ts'
 import { eventsOf } from '../../../store/timeline/steps.ts'
-import { joinWords } from '../../../store/timeline/text.ts'
 import type { TraceEvent } from '../../../trace/events.ts'
+import { joinWords } from '../../../trace/text.ts'
 import type { LogRow, Pages, RequestRow, StepRow, Trace } from '../../../viewer/data.ts'
 
 /** A console line, an exception, a socket's frame or a probe's hit. */

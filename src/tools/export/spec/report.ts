@@ -1,7 +1,7 @@
 import type { Draft } from '../../../explore/spec/draft.ts'
 import { kindOf } from '../../../explore/spec/take.ts'
 import type { Smell } from '../../../source/specs/lint.ts'
-import { clip, plural } from '../../../store/timeline/text.ts'
+import { clip, plural } from '../../../trace/text.ts'
 import type { Reply } from '../../reply.ts'
 import { RUNS, type Trial } from './trial.ts'
 
