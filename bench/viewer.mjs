@@ -125,8 +125,9 @@ async function visitReport(browser, file, count) {
   async function measure(key, selector, step) {
     const before = await cpuMs()
     const wall = await page.evaluate(untilDrawn, [key, selector])
+    const drawn = await cpuMs()
     await page.evaluate(untilAddressed, step)
-    return { wall, cpu: (await cpuMs()) - before }
+    return { wall, cpu: drawn - before, after: (await cpuMs()) - drawn }
   }
 
   await page.addInitScript(`if (window === top) window.first = (${untilDrawn})([undefined, '.card'])`)
@@ -163,6 +164,7 @@ async function speed(project, url, count) {
     row('Open a test, CPU time', valuesOf('opening', 'cpu'), ms),
     stepRow('Change step', 'wall'),
     stepRow('Change step, CPU time', 'cpu'),
+    stepRow('CPU time after a step is drawn, which prepares the next', 'after'),
   ]
 }
 
