@@ -3,6 +3,7 @@ import { expect, onTestFinished, test } from 'vitest'
 import { CypressConfig } from '../src/source/cypress-config.ts'
 import { findSpecs, readSpecPatterns } from '../src/source/find-specs.ts'
 import { mayHaveTitle, pathAtLine, readSpecTree } from '../src/source/spec-tree.ts'
+import { placeAt } from '../src/tools/run/named.ts'
 import { createProject } from './support/project.js'
 
 const spec = `describe('Cart', { retries: 1 }, () => {
@@ -101,4 +102,8 @@ test('the config that the settings name gives the specs and the base URL', () =>
   expect(new CypressConfig(project.dir).baseUrl({})).toBe('http://localhost:2')
   expect(new CypressConfig(project.dir).baseUrl({ APP_URL: 'http://localhost:5' })).toBe('http://localhost:5')
   expect(new CypressConfig(project.dir, 'wrapped.js').baseUrl({})).toBe('http://localhost:4')
+})
+
+test('a line of a spec in another language is refused, not taken for the whole spec', () => {
+  expect(() => placeAt('.', 'cypress/e2e/pay.feature', 3)).toThrow(/with --test/)
 })

@@ -5,6 +5,7 @@ import { UserError } from '../../platform/errors.ts'
 import { insideProject, isInside, projectPath } from '../../platform/paths.ts'
 import type { TestFilter } from '../../recorder/cypress/messages.ts'
 import { pathAtLine, readSpecTree } from '../../source/spec-tree.ts'
+import { isScript } from '../../source/tree/file-kinds.ts'
 
 /** What one word of a call names. */
 export interface Named {
@@ -58,6 +59,8 @@ export function readNames(given: string[], root: string, cwd: string): Promise<N
 
 /** The test or suite at a line. Undefined when the spec does not parse, which running it will report. */
 export function placeAt(root: string, spec: string, line: number): NonNullable<TestFilter['places']>[0] | undefined {
+  if (!isScript(spec))
+    throw new UserError(`Lines are read only in JavaScript and TypeScript. Name ${spec} with --test.`)
   let tree
   try {
     tree = readSpecTree(readFileSync(resolve(root, spec), 'utf8'), spec)
