@@ -5,7 +5,7 @@ import { createProject } from './support/project.js'
 import { configFor, countsOf, errorsOf, eventsOf, storedText, titlesOf } from './support/runs.js'
 import { serve } from './support/server.js'
 
-const other = await serve({ '/': '<h1>Pay</h1><input id=card>' })
+const other = await serve({ '/': `<h1>Pay</h1><input id=card><script>fetch('/api/rates')</script>`, '/api/rates': {} })
 const otherUrl = `http://127.0.0.1:${other.port}`
 const app = await serve({
   '/': `<title>Shop</title><h1>Shop</h1><button id=add>Add</button><p id=count>0</p><input type=password id=pw>
@@ -211,6 +211,16 @@ describe('the trace', () => {
     expect((await project.cli('timeline', 'f1')).stdout).toMatch(/type 4242[^]*✗ get #receipt/)
     expect((await project.cli('dom', 'f1', '--selector', '#card')).stdout).toContain('4242')
     expect((await project.cli('dom', 'f2', '--selector', 'h1')).stdout).toContain('Pay')
+    expect((await project.cli('timeline', 'f2', '--track', 'net')).stdout).toContain('/api/rates')
+  })
+
+  test('--throttle holds across a reload of the runner', async () => {
+    project.write({
+      'cypress/e2e/slow.cy.js': `it('is told of a slow line', () => {
+        cy.visit('${otherUrl}/').its('navigator.connection.rtt').should('be.above', 300)
+      })`,
+    })
+    expect(countsOf(await run('slow', '--throttle', 'network=500'))).toBe('1/0/0/0')
   })
 })
 

@@ -14,6 +14,8 @@ export interface Capture {
   ready: Promise<void>
   /** Resolves when the bodies and mappings in flight are written, or after a few seconds. It never rejects. */
   settle(): Promise<void>
+  /** Turns the Network domain off, which also ends this session's throttling, or on again. */
+  watchNetwork(isOn: boolean): Promise<unknown>
   /** Stops listening. The domains stay on, as others may use the session. */
   stop(): void
 }
@@ -48,11 +50,20 @@ export function capture(session: CdpSession, options: CaptureOptions): Capture {
   observeSockets(recording)
   observeNavigation(recording)
 
+  let networkIsOn = false
+  let switching: Promise<unknown>
+  function watchNetwork(isOn: boolean) {
+    if (isOn === networkIsOn) return switching
+    networkIsOn = isOn
+    const call = isOn ? session.send('Network.enable', { maxPostDataSize: MAX_BODY }) : session.send('Network.disable')
+    return (switching = optional(call))
+  }
+
   const enabled = Promise.allSettled([
     recording.framesLoaded,
     session.send('Runtime.enable'),
     session.send('Log.enable'),
-    session.send('Network.enable', { maxPostDataSize: MAX_BODY }),
+    watchNetwork(true),
   ])
 
   function flush() {
@@ -71,6 +82,7 @@ export function capture(session: CdpSession, options: CaptureOptions): Capture {
   return {
     ready: enabled.then(() => {}),
     settle: () => within(SETTLE_MS, drain()).then(flush),
+    watchNetwork,
     stop() {
       recording.stop()
       flush()

@@ -20,12 +20,15 @@ export interface BrowserOptions {
   probes?: Probes
   sink(): TraceWriter | undefined
   onMessage(message: PageMessage, page: CdpSession): void
+  /** Whether the runner's next load may go unwatched, which makes it faster. `beforeSpec` must then follow it. */
+  skipsLoad?(): boolean
   onCrash?(): void
   onClose?(page: CdpSession): void
 }
 
 interface Page {
   session: CdpSession
+  captured: Capture
   ready: Promise<unknown>
   planScript?: Promise<{ identifier: string } | undefined>
 }
@@ -97,10 +100,16 @@ export class RunnerBrowser {
   }
 
   #addPage(connection: CdpConnection, session: CdpSession, targetId: string, captured: Capture, roleOf?: RoleOf) {
-    const { scripts, probes, sink, onMessage, onCrash } = this.options
+    const { scripts, probes, sink, onMessage, onCrash, skipsLoad } = this.options
     session.on('Inspector.targetCrashed', () => onCrash?.())
+    session.on('Page.frameNavigated', ({ frame: { parentId, urlFragment = '' } }) => {
+      if (!parentId) void captured.watchNetwork(!(isRunnerUrl(urlFragment) && skipsLoad?.()))
+    })
     session.on('Runtime.bindingCalled', ({ name, payload }) => {
-      if (name === BINDING) for (const message of JSON.parse(payload)) onMessage(message, session)
+      if (name !== BINDING) return
+      // `beforeSpec` comes by another way, and can overtake the news of the load.
+      void captured.watchNetwork(true)
+      for (const message of JSON.parse(payload)) onMessage(message, session)
     })
     const ready = Promise.allSettled([
       captured.ready,
@@ -108,7 +117,7 @@ export class RunnerBrowser {
       ...scripts.map((name) => inject(session, readFileSync(builtFile(name), 'utf8'))),
       this.#watchTargets(connection, session),
     ])
-    const page: Page = { session, ready }
+    const page: Page = { session, captured, ready }
     this.#pages.set(targetId, page)
     if (this.#plan) this.#sendPlan(page)
     const detaching = probes && optional(probes.attach(session, { sink, name: 'cypress', roleOf }))
@@ -138,6 +147,11 @@ export class RunnerBrowser {
       .at(-1)
     await within(10_000, Promise.all([page?.ready, page?.planScript]))
     return page?.session
+  }
+
+  /** The runner has loaded, and waits for this before it goes on to the spec. */
+  async beforeSpec(): Promise<void> {
+    await within(10_000, Promise.all([...this.#pages.values()].map(({ captured }) => captured.watchNetwork(true))))
   }
 
   /** Resolves when what the browser has sent so far is in the trace. */

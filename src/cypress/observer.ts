@@ -83,6 +83,7 @@ export class RunObserver {
       probes: ledger.hooks.probes,
       sink: () => this.recorder?.trace,
       onMessage: (message, page) => this.recorder?.receive(message, page),
+      skipsLoad: () => !ledger.hooks.aroundSpec,
       onCrash: () => void this.recorder?.interrupt(CRASH.name, CRASH.message),
     })
     this.#browser.setPlan(ledger.plan)
@@ -90,6 +91,7 @@ export class RunObserver {
 
   /** The runner waits for this before it loads the spec, so the recorder is in place in time. */
   async #beforeSpec(spec: string): Promise<void> {
+    await this.#browser?.beforeSpec()
     if (this.recorder?.result.spec === spec) return
     await this.recorder?.finish()
     this.begun.add(spec)

@@ -146,12 +146,17 @@ export function editAtRandom({ count, seed, log = () => {} }) {
   const round = fc.record({
     edits: fc.array(fc.tuple(fc.constantFrom(...Object.keys(SOURCES)), fc.nat(9)), { maxLength: 3 }),
     broken: fc.constantFrom(...Array(12).fill(undefined), 'spec', 'imported', 'support'),
+    // A run may come before, while or after the runner opens its spec ahead.
+    pauseMs: fc.oneof(fc.constant(0), fc.nat(800)),
   })
 
   return inProject(files, routes, async (project) => {
     read = project.read
     const problems = []
-    for (const [index, { edits, broken }] of (await fc.sample(fc.noBias(round), { seed, numRuns: count })).entries()) {
+    for (const [index, { edits, broken, pauseMs }] of (
+      await fc.sample(fc.noBias(round), { seed, numRuns: count })
+    ).entries()) {
+      await sleep(pauseMs)
       for (const [name, n] of edits) project.write(SOURCES[name]((digits[name] = n)))
       if (broken) project.write(SOURCES[broken](')'))
       const { mode, specs: [spec] = [], error: refusal } = await project.json('run')

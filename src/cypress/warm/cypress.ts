@@ -42,6 +42,7 @@ interface WarmOptions {
 /** The spec that is running. */
 export interface Turn {
   recorder: SpecRecorder
+  isThrottled: boolean
   receive(message: PageMessage, page: CdpSession): void
   handle(event: LifecycleEvent, args: unknown[]): Promise<Outcome>
 }
@@ -156,6 +157,7 @@ export class WarmCypress {
       if (!this.browser) this.#observe(debugPortOf(args, outcome.value, this.process.electronPort), probes)
       return event === 'before:browser:launch' ? leanBrowser(args, outcome) : outcome
     }
+    if (event === 'before:spec') await this.browser?.beforeSpec()
     if (this.turn) return this.turn.handle(event, args)
     if (event !== 'before:spec') return {}
     if (this.#headStart && !this.#headStart.announced) {
@@ -177,6 +179,7 @@ export class WarmCypress {
       probes,
       sink: () => this.turn?.recorder.trace,
       onMessage: (message, page) => this.turn?.receive(message, page),
+      skipsLoad: () => !this.turn?.isThrottled,
       onCrash: () => this.#fail(CRASH),
     })
     void this.browser.connection.then((connection) => connection?.closed.then(() => this.#fail(CRASH)))

@@ -52,6 +52,10 @@ export class SpecTurn implements Turn {
     this.recorder = new SpecRecorder(ledger, path, places, () => cypress.browser)
   }
 
+  get isThrottled(): boolean {
+    return !!this.ledger.hooks.aroundSpec
+  }
+
   /** Returns what cut the spec short, if something did. Cypress is then of no more use. */
   async run(page: RunnerPage): Promise<Trouble | undefined> {
     const { cypress, ledger, recorder } = this
