@@ -323,3 +323,49 @@ test('an Express app that promises hand on, with paths from the config package a
   )
   expect(scan).toMatchObject({ patterns: '/extra /people/new /people/old', unresolved: [] })
 })
+
+test('Express routes behind settings that only run time can tell', () => {
+  const scan = scanned({
+    'server.js': `const express = require('express'), env = require('settings').load()
+      const modes = { full: ['show'] }, parts = {}
+      for (const name of modes[env.MODE || 'full']) parts[name] = true
+      const app = express()
+      if (!env.HAS_KEY) env.SSO = false
+      if (env.SSO === true) app.get('/sso', enter)
+      for (const name of ['show']) if (parts[name]) require('./parts/' + name)(app)`,
+    'parts/show.js': `module.exports = (app) => { app.all('/show/:view*', show) }`,
+  })
+  expect(scan.patterns).toBe('/show/:view* /sso')
+})
+
+test('Express routers behind add-ons, handlers that pass on, and prototypes', () => {
+  const scan = scanned({
+    'server.js': `const express = require('express'), { withAsync } = require('express-await')
+      function Server() {
+        this.app = require('express-sockets')(express()).app
+        this.mount()
+      }
+      Server.prototype.mount = function () {
+        const router = withAsync(express.Router())
+        router.route('/users').get(list)
+        this.app.use('/api', (req, res, next) => (isOn() ? router(req, res, next) : next()))
+      }
+      new Server()`,
+  })
+  expect(scan).toMatchObject({ patterns: '/api/users', unresolved: [] })
+})
+
+test('Vue paths that are worked out from file names, and tables that are copied', () => {
+  const scan = scanned({
+    'src/views/UserList.vue': '',
+    'src/views/blog/[slug].vue': '',
+    'src/main.js': String.raw`import { createRouter } from 'vue-router'
+      const pathOf = (file) => /views(.+)\.vue/.exec(file)[1]
+        .replace(/([a-z])([A-Z])/g, (_, end, start) => end + '-' + start)
+        .replace(/\[(\w+)\]/, (_, name) => ':' + name).toLowerCase()
+      const views = new Map(Object.entries(import.meta.glob('./views/**/*.vue')))
+      const fixed = JSON.parse(JSON.stringify([{ path: '/old', redirect: '/user-list' }]))
+      createRouter({ routes: [...fixed, ...Array.from(views, ([file, component]) => ({ path: pathOf(file), component }))] })`,
+  })
+  expect(scan).toMatchObject({ patterns: '/blog/:slug /old /user-list', unresolved: [] })
+})

@@ -1,7 +1,7 @@
 import type * as t from '@babel/types'
 import { isClass } from '../ast.ts'
 import { closure } from './expressions.ts'
-import { keyIn } from './patterns.ts'
+import { keyIn, spreadInto } from './patterns.ts'
 import { runFunction } from './statements.ts'
 import { Fn, Unknown, type Obj, type Value } from './values.ts'
 
@@ -14,7 +14,7 @@ function baseOf({ site: { node }, scope }: Fn): Value {
 /** Gives an instance the methods of its class and of the classes above, before any constructor calls one. */
 export function addMethods(fn: Fn, self: Obj, depth = 0): void {
   const { node } = fn.site
-  if (!isClass(node)) return
+  if (!isClass(node)) return spreadInto(self, fn.own('prototype'), fn.scope)
   const base = baseOf(fn)
   if (base instanceof Fn && depth < 10) addMethods(base, self, depth + 1)
   for (const member of node.body.body) {

@@ -184,6 +184,7 @@ export class Evaluator implements Machine {
     const value = object.own(key)
     if (value instanceof Fn && 'kind' in value.site.node && value.site.node.kind === 'get')
       return this.call(value, [], object)
+    if (key === 'prototype' && object instanceof Fn) return object.props.getOrInsert(key, new Obj())
     if (value !== undefined || !object.open) return value
     if (!(object instanceof Unknown)) return new Unknown(key)
     // Express's place for an app's own values.

@@ -4,7 +4,20 @@ import { callMethod } from './methods.ts'
 import { evaluateJsx } from './jsx.ts'
 import { assignment, binary, logical, unary } from './operators.ts'
 import { bind, itemsOf, keyIn, spreadInto } from './patterns.ts'
-import { either, flatten, Fn, Obj, possible, Ref, textOf, truthOf, Unknown, type Scope, type Value } from './values.ts'
+import {
+  either,
+  flatten,
+  Fn,
+  isPrimitive,
+  Obj,
+  possible,
+  Ref,
+  textOf,
+  truthOf,
+  Unknown,
+  type Scope,
+  type Value,
+} from './values.ts'
 
 export function closure(node: Fn['site']['node'], scope: Scope, name = ''): Fn {
   const fn = scope.machine.made(new Fn({ file: scope.file, node }, scope))
@@ -112,8 +125,11 @@ export function evaluateExpression(expression: t.Node, scope: Scope): Value {
     }
     case 'MemberExpression':
     case 'OptionalMemberExpression': {
-      const key = keyIn(node, scope)
-      return key === undefined ? new Unknown() : machine.get(of(node.object), key)
+      // As in `modes[given ?? 'full']`, the key may be one of several.
+      const keys = node.computed ? possible(machine, of(node.property)) : [keyIn(node, scope)]
+      if (!keys.some(isPrimitive)) return new Unknown()
+      const object = of(node.object)
+      return either(keys.map((key) => (isPrimitive(key) ? machine.get(object, String(key)) : new Unknown())))
     }
     case 'CallExpression':
     case 'OptionalCallExpression':

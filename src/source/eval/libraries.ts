@@ -88,7 +88,12 @@ const MODELS = new Map<string, Model>(
       const value = machine.get(about, 'value') ?? machine.call(machine.get(about, 'get'), [])
       return merge([object, objectOf([[textOf(key), value]])], machine, site)
     },
-    'Array.from': (args, machine) => (args.length === 1 ? itemsOf(args[0], { machine }) : undefined),
+    'Array.from': ([given, each], machine, site) => {
+      const items = itemsOf(given, { machine })
+      return each ? callMethod(machine, items, 'map', [each], site) : items
+    },
+    // The usual way to copy a table.
+    'JSON.parse': ([text]) => (text instanceof Unknown && text.name === 'stringify' ? text.args?.[0] : undefined),
     'Array.isArray': ([value], machine) =>
       either(possible(machine, value).map((each) => (each instanceof Unknown ? each : Array.isArray(each)))),
     Promise: ([executor], machine) => {

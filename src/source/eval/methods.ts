@@ -73,6 +73,13 @@ function arrayMethod(machine: Machine, list: Value[], key: string, args: Value[]
   }
 }
 
+/** `text.replace(pattern, replacer)`, where the replacer is a function. */
+function replaced(machine: Machine, text: string, key: string, [pattern, replacer]: Value[]): Value {
+  if (!isText(text) || text.length > MAX_SUBJECT || !(isText(pattern) || pattern instanceof RegExp))
+    return new Unknown()
+  return text[key as 'replace'](pattern, (...found) => textOf(machine.force(machine.call(replacer, found))))
+}
+
 function stringMethod(text: string, key: string, args: Value[]): Value {
   const isPlain = args.every((arg) => isPrimitive(arg) || arg instanceof RegExp)
   // An edit keeps the holes of a string, but a question about it has no certain answer.
@@ -103,10 +110,12 @@ export function callMethod(machine: Machine, self: Value, key: string, args: Val
       args.map((arg, i) => (i === 0 ? machine.force(arg) : arg)),
     )
   const forced = () => args.map((arg) => machine.force(arg))
+  if (typeof self === 'string' && key.startsWith('replace') && forced()[1] instanceof Fn)
+    return replaced(machine, self, key, forced())
   if (typeof self === 'string') return stringMethod(self, key, forced())
-  if (self instanceof RegExp && key === 'test') {
+  if (self instanceof RegExp && (key === 'test' || (key === 'exec' && !self.global))) {
     const found = isText(args[0]) ? stringMethod(args[0], 'match', [self]) : new Unknown()
-    return found instanceof Unknown ? found : !!found
+    return found instanceof Unknown || key === 'exec' ? found : !!found
   }
   if ((self instanceof Fn || (self instanceof Unknown && self.from && !self.args)) && !isOwn) {
     if (key === 'bind') return self

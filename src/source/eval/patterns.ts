@@ -71,8 +71,10 @@ export function bind(target: t.Node, value: Value, scope: Scope, declare: boolea
     for (const object of possible(machine, machine.evaluate(node.object, scope))) {
       if (object instanceof Obj && key === undefined) object.open = true
       else if (object instanceof Obj) {
-        const before = object.props.get(key!)
-        const mayStay = scope.doubt > 0 && (before === undefined || isFlag(before)) && isPrimitive(value)
+        const before =
+          object.props.get(key!) ?? (object.open && scope.doubt > 0 && isFlag(value) ? new Unknown(key) : undefined)
+        const mayStay =
+          scope.doubt > 0 && (before === undefined || isFlag(before) || before instanceof Unknown) && isPrimitive(value)
         object.props.set(key!, mayStay ? either([before, value]) : value)
       } else if (Array.isArray(object) && Number(key) <= object.length) object[Number(key)] = value
     }

@@ -8,7 +8,7 @@ export const VERBS = new Set(['get', 'post', 'put', 'patch', 'delete', 'del', 'h
 
 const isExpress = ({ library }: Unknown) => /^express(?:-promise-router|-async-router)?$/.test(library ?? '')
 export const isRouter = (value: Unknown) =>
-  !!value.args && isExpress(value) && /^(?:default|Router|AsyncRouter)$/.test(value.name)
+  !!value.args && !value.from?.args && isExpress(value) && /^(?:default|Router|AsyncRouter)$/.test(value.name)
 export const isApp = (router: Unknown) => router.library === 'express' && router.name === 'default'
 
 /** The router at the start of a chain of calls, and the `route(path)` in the chain if there is one. */
@@ -17,20 +17,39 @@ export function chainOf(value: Value): { router: Unknown; route?: Unknown } | un
   for (let link = value; link instanceof Unknown; link = link.from?.from) {
     // An `app` that is a parameter belongs to a file that a loader hands the app to.
     if (isRouter(link) || (/^app(?:lication)?$/.test(link.name) && !link.from)) return { router: link, route }
+    // An add-on gives back what it was given, as in `withAsync(router)` or `withSockets(app).app`.
+    const addOn = link.name === 'app' ? link.from! : link
+    if (addOn.args && addOn.library?.includes('express') && !isExpress(addOn) && !addOn.from?.from?.args) {
+      const inner = chainOf(addOn.args[0])
+      return inner && { ...inner, route }
+    }
     if (!link.args || !(VERBS.has(link.name) || /^(?:route|use|param|set|enable|disable|engine)$/.test(link.name)))
       return
     if (link.name === 'route') route ??= link
   }
 }
 
-/** The routers among the arguments of `use`, also inside a library's wrapper such as `vhost(…)` or a lazy loader. */
+/** The routers among the arguments of `use`, also behind `vhost(…)`, a lazy loader or a handler that passes on. */
 export function routersIn(evaluator: Evaluator, args: Value[], isWrapped = false): Unknown[] {
   return flatten(evaluator, args).flatMap((arg) => {
     const chain = chainOf(arg)
     if (chain) return chain.router
     if (arg instanceof Unknown) return arg.library && arg.args && !isWrapped ? routersIn(evaluator, arg.args, true) : []
-    if (!isWrapped || !(arg instanceof Fn) || paramNames(arg).length > 0) return []
-    return routersIn(evaluator, [evaluator.attempt(arg.site.file, () => evaluator.call(arg, []))], true)
+    if (!(arg instanceof Fn)) return []
+    const params = paramNames(arg)
+    const run = () =>
+      evaluator.attempt(arg.site.file, () =>
+        evaluator.call(
+          arg,
+          params.map((name) => new Unknown(name)),
+        ),
+      )
+    if (params.length === 0) return isWrapped ? routersIn(evaluator, [run()], true) : []
+    // As in `(req, res, next) => router(req, res, next)`.
+    if (params.length !== 3 || evaluator.textAt(arg.site).replace(/\s/g, '').split(`(${params})`).length < 3) return []
+    const before = evaluator.log.length
+    run()
+    return evaluator.log.slice(before).flatMap((call) => (call instanceof Unknown && chainOf(call.from)?.router) || [])
   })
 }
 

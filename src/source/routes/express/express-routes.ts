@@ -77,7 +77,7 @@ export function expressRoutes(evaluator: Evaluator, candidates: Candidates, find
         }
         reached.add(site.node)
         const names = argumentNames(site)
-        const isMiddleware = /^(?:all|options)$/.test(call.name) && path.endsWith('*')
+        const isMiddleware = /^(?:all|options)$/.test(call.name) && /(?<!:\w+)\*$/.test(path)
         if (isMiddleware) {
           guards.push(...names.filter(isGuard).map((name) => ({ name, under: path.slice(0, -1) })))
           continue
