@@ -183,6 +183,112 @@ test('junk in a dialog, an empty link and a button left disabled are faults, and
   await expectFlowsFailUntil(findings, () => (isBroken = false))
 })
 
+/** Serves `pages(either)`, where `either` picks the broken or the sound code. */
+async function expectFaults(pages, expected) {
+  let isBroken = true
+  const either = (broken, sound) => (isBroken ? broken : sound)
+  const serving = (path) => async (request, response) => {
+    const page = pages(either)[path]
+    const html = typeof page === 'function' ? await page(request) : page
+    response.writeHead(200, { 'content-type': 'text/html; charset=utf-8' }).end(html)
+  }
+  const { url } = await app(Object.fromEntries(Object.keys(pages(either)).map((path) => [path, serving(path)])))
+  const { findings } = await project.explore(url, '--patience', '1')
+  expect(findings.map(({ kind, control, evidence }) => `${kind} ${control ?? evidence}`).sort()).toEqual(expected)
+  await expectFlowsFailUntil(findings, () => (isBroken = false))
+}
+
+test('garbled text and a view that stays empty are faults, and their look-alikes are not', () =>
+  expectFaults(
+    (either) => ({
+      '/': `<nav><a href="#/terms">Terms</a> <a href=/old>Old</a> <a href=/guide>Guide</a></nav><div id=view>
+        <h2>${either('shop.cart.title', 'Cart')}</h2><p>${either('JosÃ©', 'José')}</p><p>Tea ${either('&amp;amp;', '&amp;')} milk</p>
+        <p>€${either(0.1 + 0.2, '0.30')}</p><p>Due ${either('1/1/1970', '1/1/2031')}</p>
+        <a href="mailto:${either(undefined, 'a@example.com')}">Write</a>
+        <h3>report.final.pdf</h3><p>SÃO PAULO, Ångström</p><p>Pi is ${Math.PI}</p><p>The epoch is 1970-01-01</p></div>
+        <script>onhashchange = () => (view.textContent = '${either('', 'Our terms')}')</script>`,
+      '/old': either('<b>Warning</b>: Undefined array key 9 in <b>/www/old.php</b> on line <b>4</b>', 'Old'),
+      '/guide':
+        '<header><h1>Paste errors like this</h1><pre>TypeError: a is null\n  at main (app.js:1:2)</pre></header>',
+    }),
+    [
+      'bad-text the page shows "Due 1/1/1970" in p',
+      'bad-text the page shows "JosÃ©" in p',
+      'bad-text the page shows "Tea &amp; milk" in p',
+      'bad-text the page shows "mailto:undefined" in a[href^="mailto:undefined"]',
+      'bad-text the page shows "shop.cart.title" in h2',
+      'bad-text the page shows "€0.30000000000000004" in p',
+      'broken-link link "Terms"',
+      'error-page the page shows "Warning: Undefined array key 9 in /www/old.php on line 4"',
+    ],
+  ))
+
+test('a pager, filter, counter, accordion or dialog that belies its labels is a fault', () =>
+  expectFaults(
+    (either) => ({
+      '/': `<select id=kind aria-label=Kind onchange="draw()"><option value="">All kinds<option>Tea<option>Milk</select>
+        <table><tbody id=rows></table>
+        <div><button id=back onclick="page--, draw()">Previous</button> <span id=at></span> <button onclick="page++, draw()" id=on>Next</button></div>
+        <p>Guests <button onclick="guests.textContent--; this.disabled = ${either(false, 'guests.textContent < 1')}">−</button><b id=guests>1</b></p>
+        <p>Degrees <button aria-label=Less onclick="heat.textContent--">−</button><b id=heat>0</b></p>
+        <button aria-expanded=false aria-controls=why onclick="this.ariaExpanded = true; why.hidden = ${either(true, false)}">Why?</button><p id=why hidden>Because</p>
+        <button onclick="layer.hidden = false">Rules</button>
+        <div id=layer hidden style="position: fixed; inset: 0"><button onclick="layer.hidden ${either('==', '=')} true">Close</button></div>
+        <script>
+          let page = 1
+          const all = Array.from({ length: 12 }, (_, n) => [n, n % 2 ? 'Tea' : 'Milk'])
+          function draw() {
+            const [from, only] = ${either('[0, ""]', '[page * 2 - 2, kind.value]')}
+            rows.innerHTML = all.filter((row) => row[1].includes(only)).slice(from, from + 2).map((row) => '<tr><td>' + row.join('<td>')).join('')
+            at.textContent = 'Page ' + page + ' of 3'
+            back.disabled = ${either(false, 'page === 1')}
+            on.disabled = page === 3
+          }
+          draw()
+        </script>`,
+    }),
+    [
+      'accepts-invalid button "−"',
+      'bad-text button "Previous"',
+      'dead-control button "Close"',
+      'dead-control button "Next"',
+      'dead-control button "Why?"',
+      'dead-control combobox "Kind" set to "Tea"',
+    ],
+  ))
+
+test('each step of a form is tried, and what a form loses is a fault', () => {
+  let name = 'Ada'
+  return expectFaults(
+    (either) => ({
+      '/': `<section><div id=one><input aria-label=City id=city><input aria-label=Street></div>
+        <div id=two hidden><input type=date aria-label=From id=from><input type=date aria-label=To id=to></div>
+        <p id=end hidden><button onclick="${either('book()', '')}">Finish</button></p>
+        <button id=back hidden onclick="${either("one.querySelectorAll('input').forEach((each) => (each.value = ''))", '')}; show(1)">Back</button>
+        <button id=on onclick="isFilled() ? show(at + 1) : (out.textContent = 'Please check this step')">Continue</button><p id=out></p></section>
+        <form onsubmit="${either('', 'return false')}"><textarea aria-label=Idea required></textarea><button>Suggest</button></form>
+        <form onsubmit="event.preventDefault(); fetch('/name', { method: 'POST', body: who.value }).then(() => (said.textContent = 'Saved'))">
+          <input id=who aria-label=Name value="${name}"><button>Save</button><p id=said></p></form>
+        <script>
+          let at = 1
+          const isFilled = () => (at === 1 ? city.value : to.value && ${either(true, 'to.value > from.value')})
+          function show(step) {
+            ;[one, two, end].forEach((each, index) => (each.hidden = index + 1 !== step))
+            ;[at, back.hidden, on.hidden, out.textContent] = [step, step !== 2, step === 3, '']
+          }
+        </script>`,
+      '/name': async (request) => void (name = either(name, await text(request))),
+    }),
+    [
+      'accepts-invalid button "Continue" with To before From',
+      'exception button "Finish"',
+      'lost-change button "Back"',
+      'lost-change button "Save"',
+      'lost-change button "Suggest"',
+    ],
+  )
+})
+
 test("a form's own values come back after the wrong ones", async () => {
   const sent = []
   const { url } = await app({

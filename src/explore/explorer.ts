@@ -2,6 +2,7 @@ import { UserError } from '../platform/errors.ts'
 import { requestLine } from '../steps/describe.ts'
 import type { Step } from '../steps/step.ts'
 import { Frontier, type Task } from './frontier.ts'
+import { effectsOf } from './judge/effects.ts'
 import { isLoop, judge } from './judge/judge.ts'
 import { hasMoved, pageRequest, type Setting, type Symptom } from './judge/symptom.ts'
 import { loginButton } from './login.ts'
@@ -25,6 +26,10 @@ export interface Scope {
   deadline: number
   progress(): void
 }
+
+/** What lies beyond a form is reached with right values, so that a flow still gets there once the form is repaired. */
+const isOnWrongWay = (move: Move, symptoms: Symptom[]) =>
+  !!move.control && !!move.wrong && symptoms.some(({ kind }) => kind === 'accepts-invalid')
 
 /** Tries every control that it can reach, round after round, until a round finds none that is new. */
 export class Explorer {
@@ -69,6 +74,7 @@ export class Explorer {
     const isBroken = view?.url === views[0]?.url && pageRequest(attempt)?.failed
     if (!view?.isHtml || isBroken || isLoop(attempt) || (view.screen.notFound && (move.open || hasMoved(attempt))))
       return symptoms
+    if (isOnWrongWay(move, symptoms)) return symptoms
     const url = pageOf(view.url)
     this.#home ??= url
     if (scope.isOnePage && url !== this.#home) return symptoms
@@ -98,15 +104,18 @@ export class Explorer {
     if (!(await walker.reach(task))) return
     const attempt = await walker.make(move)
     const symptoms = this.#note(attempt, path, chain)
+    if (isOnWrongWay(move, symptoms)) await walker.make(path[0]!)
     if (/covered by|pointer-events/.test(attempt.failure ?? '') && !task.isRepeat) this.suspects.covered.push(task)
     // A button that stays disabled has refused the wrong value.
     const isMade = !attempt.failure || symptoms.length > 0
     if (isMade || move.wrong) task.state = 'tried'
-    if (!isMade || task.isRepeat) return
-    const trial = report.addTrial(task, this.stepsOf(path), attempt, symptoms)
-    this.suspects.remember(task, attempt, trial)
-    this.frontier.confirm(task, attempt.activity.notices)
-    if (trial.effects.length > 0 && symptoms.length === 0 && !hasMoved(attempt)) this.frontier.repeat(task)
+    if (!isMade) return
+    if (!task.isRepeat) {
+      this.suspects.remember(task, attempt, report.addTrial(task, this.stepsOf(path), attempt, symptoms))
+      this.frontier.confirm(task, attempt.activity.notices)
+    }
+    if (effectsOf(attempt, this.setting.origin).length > 0 && symptoms.length === 0 && !hasMoved(attempt))
+      this.frontier.repeat(task, attempt.views.at(-1))
   }
 
   /** Whether there was anything to try. */

@@ -1,9 +1,9 @@
 import { originOf } from '../steps/describe.ts'
-import { fieldsOf, usable, type ControlMove, type Move } from './move.ts'
+import { fieldsOf, isAtHand, isSameStep, usable, type ControlMove, type Move } from './move.ts'
 import type { Control, View } from './page/api.ts'
 import { isRiskyControl, mayAccept, type Allowed } from './safety.ts'
 import { pageOf, routeOf } from './urls.ts'
-import { isSearch, isTyped, NO_MATCH, SAMPLE_TEXT, wrongValues } from './values.ts'
+import { GOES_ON, isSearch, isTyped, NO_MATCH, SAMPLE_TEXT, wrongValues } from './values.ts'
 
 /** How many moves deep a page is opened up. */
 const MAX_DEPTH = 7
@@ -12,6 +12,7 @@ const MAX_ALIKE = 8
 const MAX_PER_SHAPE = 60
 const MAX_PAGES_PER_ROUTE = 20
 const MAX_OPTIONS = 6
+const MAX_COUNTDOWN = 3
 const CLOSES = /^(?:close|cancel|dismiss|back|hide|no\b|[×✕✖x]$)/i
 /** Lower goes first. */
 const RANKS = { field: 0, usual: 1, repeat: 2, closes: 3, leaves: 4 } as const
@@ -53,11 +54,23 @@ export class Frontier {
   /** How many were past a limit. */
   surplus = 0
   readonly #known = new Set<string>()
+  readonly #steps = new Map<string, Control[]>()
   readonly #counts = new Map<string, number>()
 
   constructor(readonly rules: { origin: string; allowed: Allowed }) {}
 
   #count = (key: string) => this.#counts.set(key, (this.#counts.get(key) ?? 0) + 1).get(key)!
+
+  /** Which step of its form the button is at, counted as they were met. Zero for any other control. */
+  #stepOf(control: Control, route: string): number {
+    if (control.kind !== 'button' || !GOES_ON.test(control.name)) return 0
+    const steps = this.#steps.getOrInsert(`${route} ${control.key}`, [])
+    if (steps.length < MAX_DEPTH && !steps.some((each) => isSameStep(each, control))) steps.push(control)
+    return Math.max(
+      0,
+      steps.findIndex((each) => isSameStep(each, control)),
+    )
+  }
 
   /** Adds the controls that are new. */
   add(view: View, path: Move[], chain: Move[]): void {
@@ -66,10 +79,16 @@ export class Frontier {
     const route = routeOf(url)
     const inForms = new Set(view.controls.flatMap(({ form }) => form?.fields ?? []))
     for (const control of view.controls) {
-      const { key, href, shared, field, form, kind } = control
+      const { href, shared, field, form, kind } = control
       // A form's text is typed when it is sent. Its choices may act by themselves.
-      if (control.covered === 'layer' || (control.disabled && !form) || (field && isTyped(field) && inForms.has(key)))
+      if (
+        control.covered === 'layer' ||
+        (control.disabled && !form) ||
+        (field && isTyped(field) && inForms.has(control.key))
+      )
         continue
+      const step = this.#stepOf(control, route)
+      const key = `${control.key} ${step}`
       const hasOwnWork = control.handler === 'own' || control.covered
       const id = href ? `${href} ${hasOwnWork ? key : ''}` : `${shared ? '' : url} ${key}`
       // A form that is sent to its own page only adds a query to the URL.
@@ -79,7 +98,9 @@ export class Frontier {
       else if (isRiskyControl(control, fieldsOf(control, view), this.rules.allowed))
         this.skipped.set(`${route} ${control.shape} ${control.name.split(' ')[0]}`, { url, control })
       else if (href !== view.url) {
-        const alike = this.#count(href ? (href.includes('#') ? href : routeOf(href)) : `${route} ${control.family}`)
+        const alike = this.#count(
+          href ? (href.includes('#') ? href : routeOf(href)) : `${route} ${control.family} ${step}`,
+        )
         if (
           alike > (href ? MAX_PAGES_PER_ROUTE : MAX_ALIKE) ||
           this.#count(`${route} ${control.shape} ${kind}`) > MAX_PER_SHAPE
@@ -96,11 +117,13 @@ export class Frontier {
     }
   }
 
-  /** Some faults show only the second time. */
-  repeat(task: Task): void {
+  /** Some faults show only the second time, or when a small count has been taken down to its end. */
+  repeat(task: Task, view: View | undefined): void {
     const { move, path, chain, isRepeat, isExtra } = task
+    const count = usable(view, move.control)?.lowers ?? -1
+    const isNearZero = count >= 0 && count <= MAX_COUNTDOWN && path.length <= MAX_DEPTH
     if (
-      isRepeat ||
+      (isRepeat && !isNearZero) ||
       isExtra ||
       move.accepts ||
       move.control.form ||
@@ -112,7 +135,7 @@ export class Frontier {
       ...task,
       path: [...path, move],
       chain: [...chain, move],
-      rank: RANKS.repeat,
+      rank: isNearZero ? RANKS.field : RANKS.repeat,
       isRepeat: true,
       state: 'waiting',
     })
@@ -136,7 +159,7 @@ export class Frontier {
     const open = this.tasks.filter(({ state }) => state === 'waiting')
     const first = open.filter(({ isExtra, isRepeat }) => !isExtra && !isRepeat)
     const here = (isShortOfTime && first.length > 0 ? first : open).filter(
-      (task) => isHere(task, url) && usable(view, task.move.control),
+      (task) => isHere(task, url) && isAtHand(view, task.move.control),
     )
     // What a move has opened up is done before the move is undone.
     const order = ({ rank, path, isRepeat }: Task) =>

@@ -80,6 +80,16 @@ export function usable(view: View | undefined, { key, kind, href }: Control, eve
   return same ?? (kind === 'link' ? view?.controls.find((each) => each.href === href && fits(each)) : undefined)
 }
 
+/** A form of several steps keeps one button, such as Next, and changes its fields. Each step is a form of its own. */
+export const isSameStep = ({ form: a }: Control, { form: b }: Control) =>
+  a && b ? a.fields.some((key) => b.fields.includes(key)) : a === b
+
+/** Whether the control can be used now, and would send the fields that it was found with. */
+export function isAtHand(view: View | undefined, control: Control, evenCovered = false): boolean {
+  const now = usable(view, control, evenCovered)
+  return !!now && isSameStep(now, control)
+}
+
 export function describeMove(move: Move): string {
   if (!move.control) return 'load'
   const { control, wrong, value, accepts } = move

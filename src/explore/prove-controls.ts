@@ -1,11 +1,13 @@
 import type { Task } from './frontier.ts'
 import { effectsOf } from './judge/effects.ts'
+import { backButtonAfter, lostEdit, lostEntries } from './judge/losses.ts'
 import { isLeftDisabled, isRefused, nextUse } from './judge/stuck.ts'
 import { expectChange, step, type Symptom } from './judge/symptom.ts'
 import { usable, type Attempt, type Move } from './move.ts'
-import type { Control } from './page/api.ts'
+import type { Control, View } from './page/api.ts'
 import type { Proof, Prover } from './prove.ts'
 import { pageOf, routeOf } from './urls.ts'
+import { PAGE_NUMBER } from './values.ts'
 
 const MAX_NEIGHBOURS = 6
 /** With nothing to clear, undo or go back to, these rightly do nothing. */
@@ -15,15 +17,16 @@ const NEEDS_STATE =
 const MAY_CHANGE_NOTHING = /^(?:(?:expand|mark|select|show) all|sort|apply|refresh)/i
 /** In a dialog, there is always something to close. */
 const CLOSES_DIALOG = /^\W*(?:cancel|close|dismiss)\b/i
-const PAGE_NUMBER = /\bpage (\d+) ?(?:of|\/) ?(\d+)/i
 /** Long enough for a clock on the page to tick. */
 const TICK_MS = 1100
 
 /** Whether a control that does nothing may have nothing to do. */
-function mayBeIdle({ name, handler, form, context }: Control, lines: string[]): boolean {
+function mayBeIdle({ name, handler, form, context }: Control, { lines, controls }: View): boolean {
   if (/\btop\b/i.test(name)) return true
   const [, page, pages] = PAGE_NUMBER.exec(lines.join('\n')) ?? []
-  if (form || (context && CLOSES_DIALOG.test(name)) || (/^next\b/i.test(name) && Number(page) < Number(pages)))
+  // A dialog need not be marked as one. It is one if it covers the page's other controls.
+  const isInDialog = context || controls.filter(({ covered }) => covered === 'layer').length > controls.length / 2
+  if (form || (isInDialog && CLOSES_DIALOG.test(name)) || (/^next\b/i.test(name) && Number(page) < Number(pages)))
     return false
   return handler === 'own'
     ? NEEDS_STATE.test(name) || MAY_CHANGE_NOTHING.test(name)
@@ -35,10 +38,10 @@ export async function proveDead(
   prover: Prover,
   { path, chain, move, url }: Task,
   neighbours: Move[],
-  lines: string[],
+  before: View,
 ): Promise<Proof | undefined> {
   const { walker } = prover
-  if (mayBeIdle(move.control, lines)) return undefined
+  if (mayBeIdle(move.control, before)) return undefined
   const isSilent = (attempt: Attempt) => !attempt.failure && effectsOf(attempt, prover.setting.origin).length === 0
   const attempts = (await prover.replay([[...path, move]])) ?? (await prover.replay([[...chain, move]]))
   if (!attempts || !isSilent(attempts.at(-1)!)) return undefined
@@ -124,4 +127,25 @@ export async function proveStuck(prover: Prover, { path, move, url }: Task): Pro
     checks: [...again.steps, attempt.steps.at(-1)!],
   }
   return { symptom, attempts: attempts! }
+}
+
+/** An edit is lost if the page calls it saved, and shows the old value when it is opened anew. */
+export async function proveLost(prover: Prover, { path, move }: Task): Promise<Proof | undefined> {
+  const { walker } = prover
+  const attempts = await prover.replay([[...path, move]])
+  // A way that sends a form would store more.
+  const again = attempts && !path.some(({ control }) => control?.form) && (await walker.follow(path))
+  const symptom = again && walker.actor.view && lostEdit(attempts.at(-1)!, walker.actor.view, ' after a reload')
+  if (!symptom) return undefined
+  return { attempts, symptom: { ...symptom, checks: [...again.flatMap(({ steps }) => steps), ...symptom.checks] } }
+}
+
+/** A step of a form is forgotten if its Back button leads to empty fields. */
+export async function proveForgotten(prover: Prover, { path, move }: Task): Promise<Proof | undefined> {
+  const attempts = await prover.replay([[...path, move]])
+  const control = attempts && backButtonAfter(attempts.at(-1)!)
+  const back = control && (await prover.walker.make({ control }))
+  const view = back?.views.at(-1)
+  const symptom = view && lostEntries(attempts!.at(-1)!, view)
+  return symptom && { symptom, attempts: [...attempts!, back!] }
 }

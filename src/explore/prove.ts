@@ -23,7 +23,10 @@ export interface Proof {
 }
 
 export function flowOf({ symptom, attempts }: Proof): Step[] {
-  const steps = attempts.flatMap((attempt) => attempt.steps)
+  const key = attempts.at(-1)!.move.control?.key
+  const steps = attempts.flatMap(({ move, steps }) =>
+    symptom.click && move.control?.key === key ? steps.with(-1, symptom.click) : steps,
+  )
   if (symptom.checks.some(({ flags }) => flags?.since))
     steps.splice(-attempts.at(-1)!.steps.length, 0, step('mark', SINCE_START.since))
   // The Enter that follows a search belongs to it.

@@ -1,9 +1,11 @@
 import type { Step } from '../steps/step.ts'
 import type { Task } from './frontier.ts'
+import { backButtonAfter, savesEdit } from './judge/losses.ts'
 import { isLeftDisabled } from './judge/stuck.ts'
 import { isOfLinkTarget, type Setting, type Symptom } from './judge/symptom.ts'
 import type { Attempt, Move } from './move.ts'
-import { proveCovered, proveDead, proveStuck } from './prove-controls.ts'
+import type { View } from './page/api.ts'
+import { proveCovered, proveDead, proveForgotten, proveLost, proveStuck } from './prove-controls.ts'
 import { Prover, type Proof, type Suspect } from './prove.ts'
 import type { Report, Trial } from './report.ts'
 import { pageOf, routeOf } from './urls.ts'
@@ -14,11 +16,14 @@ const CHANGES = /\b(?:add|create|save|new|star|like|favou?rite|follow|book|selec
 interface Done {
   task: Task
   trial: Trial
-  /** The page's text before the move, kept when the move did nothing. */
-  lines: string[]
+  /** The page before the move, kept when the move did nothing. */
+  before?: View
   /** How likely it is to have changed what other pages show. */
   weight: number
   isLeftDisabled: boolean
+  savesEdit: boolean
+  /** It went on to a step of a form that has a Back button. */
+  leadsBack: boolean
 }
 
 /** What looked like a fault, until a replay has shown whether it is one. */
@@ -50,8 +55,15 @@ export class Suspects {
     const weight = isChange
       ? 2 * Number(CHANGES.test(control.name)) + Number(writes || stores) + Number(!!control.form)
       : 0
-    const lines = (trial.effects.length === 0 && attempt.before?.lines) || []
-    this.#done.push({ task, trial, weight, lines, isLeftDisabled: isLeftDisabled(attempt) })
+    this.#done.push({
+      task,
+      trial,
+      weight,
+      before: trial.effects.length === 0 ? attempt.before : undefined,
+      isLeftDisabled: isLeftDisabled(attempt),
+      savesEdit: savesEdit(attempt),
+      leadsBack: !!backButtonAfter(attempt),
+    })
   }
 
   /** `way` is the steps of `path` before its last move. */
@@ -115,11 +127,19 @@ export class Suspects {
     const unblamed = this.#done.filter(({ trial }) => trial.verdict !== 'failed')
     await judgeEach(
       unblamed.filter(({ task: { move }, trial }) => trial.effects.length === 0 && !move.wrong && mustAct(move)),
-      ({ task, lines }) => proveDead(prover, task, this.#neighboursOf(task), lines),
+      ({ task, before }) => proveDead(prover, task, this.#neighboursOf(task), before!),
     )
     await judgeEach(
       unblamed.filter((done) => done.isLeftDisabled),
       ({ task }) => proveStuck(prover, task),
+    )
+    await judgeEach(
+      unblamed.filter((done) => done.savesEdit),
+      ({ task }) => proveLost(prover, task),
+    )
+    await judgeEach(
+      this.#done.filter((done) => done.leadsBack),
+      ({ task }) => proveForgotten(prover, task),
     )
     for (const task of this.covered) {
       const proof = hasTime() ? await proveCovered(prover, task) : undefined

@@ -2,8 +2,12 @@
 export const isLocalHost = (hostname: string) =>
   /^(?:(?:.+\.)?localhost\.?|127(?:\.\d+){3}|0\.0\.0\.0|\[::1\])$/.test(hostname)
 
-/** A URL without its fragment, unless that is a route. */
-export const pageOf = (url: string) => url.replace(/#(?!!?\/).*$/s, '').replace(/#!?\/$|\?$/, '')
+/** A URL without its fragment, unless that is a route, and without an empty query. */
+export const pageOf = (url: string) =>
+  url
+    .replace(/#(?!!?\/).*$/s, '')
+    .replace(/#!?\/$/, '')
+    .replace(/^([^?#]*)\?(?=#|$)/, '$1')
 
 /** The path, query and fragment. */
 export const pathOf = (url: string) => url.replace(/^\w+:\/\/[^/]*/, '') || '/'

@@ -17,6 +17,12 @@ export const SAMPLE_TEXT = 'Sample text'
 
 export const isEmail = ({ type, words }: Field) =>
   type === 'email' || (type === 'text' && /\be-?mail\b/.test(words) && !/user|subject|\bor\b|search/.test(words))
+/** What there cannot be less than none of. */
+export const COUNTED =
+  /\b(?:qty|quantity|guests?|seats?|tickets?|people|adults?|child(?:ren)?|nights?|rooms?|items?)\b/i
+/** The button that leads from one step of a form to the next. */
+export const GOES_ON = /^\W*(?:next|continue|proceed)\b/i
+export const PAGE_NUMBER = /\bpage (-?\d+) ?(?:of|\/) ?(\d+)/i
 const isAmount = ({ type, words }: Field) =>
   /^(?:number|text)$/.test(type) && /\b(?:qty|quantity|age|price|guests|seats|tickets|people)\b/.test(words)
 export const isSearch = ({ type, words }: Field) =>
@@ -96,11 +102,13 @@ function numberFor({ rules: { min, max, step }, words, type }: Field): string {
   return String(Math.min(Math.max(usual, Number(min || -Infinity)), Number(max || Infinity)))
 }
 
+const STARTS = /\b(?:start|from|check.?in|begin)\b/
+const ENDS = /\b(?:end|to|until|out|return)\b/
+const dayAfter = (days: number, from = Date.now()) => new Date(from + days * 864e5).toISOString().slice(0, 10)
+
 function dateFor({ type, words, rules: { min, max } }: Field): string {
-  const isEnd = /\b(?:end|to|until|out|return)\b/.test(words)
-  const day = /birth|dob/.test(words)
-    ? '1990-01-15'
-    : new Date(Date.now() + (isEnd ? 35 : 28) * 864e5).toISOString().slice(0, 10)
+  const isEnd = ENDS.test(words)
+  const day = /birth|dob/.test(words) ? '1990-01-15' : dayAfter(isEnd ? 35 : 28)
   const formats: Record<string, string> = {
     date: day,
     month: day.slice(0, 7),
@@ -116,7 +124,8 @@ function textFor(field: Field, stamp: string): string {
   if (isEmail(field)) return `casey${stamp}@example.com`
   if (type === 'password' || isSensitiveName(words)) return MADE_UP_SECRET.value
   if (/user ?name|login|handle/.test(words)) return `casey${stamp}`
-  if (type === 'textarea') return 'A short note that was written to try this form out.'
+  // An apostrophe is everyday text that a careless query or template breaks on.
+  if (type === 'textarea') return "Here's a short note that was written to try this form out."
   return BY_WORDS.find(([pattern]) => pattern.test(`${words} ${type}`))?.[1] ?? SAMPLE_TEXT
 }
 
@@ -172,6 +181,16 @@ function wrongsOf({ key, name, label, field }: Control, isChecked: boolean): Wro
   return wrongs
 }
 
+/** A range of dates that ends before it starts. */
+function backwardRange(fields: Control[]): Wrong[] {
+  const dates = fields.filter(({ field }) => field!.type === 'date')
+  const [start, end] = dates
+  const isRange = dates.length === 2 && STARTS.test(start!.field!.words) && ENDS.test(end!.field!.words)
+  if (!isRange || end!.field!.rules.min) return []
+  const value = dayAfter(-7, Date.parse(start!.field!.value || dateFor(start!.field!)))
+  return [{ field: end!.key, value, what: `${end!.name} before ${start!.name}`, declared: true }]
+}
+
 const MAX_WRONGS = 8
 
 export function wrongValues(fields: Control[], isChecked: boolean): Wrong[] {
@@ -181,7 +200,9 @@ export function wrongValues(fields: Control[], isChecked: boolean): Wrong[] {
   const declared =
     typed.some(({ required }) => required) ||
     (isBlank && typed.some(isEmail) && !fields.some(({ field }) => field!.type === 'checkbox'))
-  const single = fields.flatMap((field) => wrongsOf(field, isChecked)).filter(({ value }) => value || typed.length > 1)
+  const single = [...backwardRange(fields), ...fields.flatMap((field) => wrongsOf(field, isChecked))].filter(
+    ({ value }) => value || typed.length > 1,
+  )
   const mayEmpty = typed.length > 0 && (isBlank || declared)
   return [...single.slice(0, MAX_WRONGS), ...(mayEmpty ? [{ value: '', what: 'every field empty', declared }] : [])]
 }

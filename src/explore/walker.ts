@@ -2,7 +2,7 @@ import type { Actor } from './actor.ts'
 import { isHere, type Task } from './frontier.ts'
 import { hasMoved } from './judge/symptom.ts'
 import type { Login } from './login.ts'
-import { usable, type Attempt, type Move } from './move.ts'
+import { isAtHand, usable, type Attempt, type Move } from './move.ts'
 import { pageOf } from './urls.ts'
 
 /** Gets from place to place in the app, and remembers how. */
@@ -61,13 +61,13 @@ export class Walker {
   async reach(task: Task): Promise<boolean> {
     const { path, chain, move } = task
     const isThere = (evenCovered = false) =>
-      isHere(task, this.page) && !!usable(this.actor.view, move.control, evenCovered)
+      isHere(task, this.page) && isAtHand(this.actor.view, move.control, evenCovered)
     if (isThere()) return true
     const way = this.wayTo(task.url)
     if (way.control && this.page !== task.url && path[0]!.open === task.url) await this.make(way)
     if (isThere()) return true
     const opener =
-      this.page === task.url ? path.findLastIndex(({ control }) => control && usable(this.actor.view, control)) : -1
+      this.page === task.url ? path.findLastIndex(({ control }) => control && isAtHand(this.actor.view, control)) : -1
     if (opener > 0 && (await this.follow(path.slice(opener))) && isThere()) return true
     for (const moves of chain.length > path.length ? [path, chain] : [path]) {
       // An app that remembers a choice may show the control before the last move.

@@ -2,6 +2,7 @@ import { optional } from '../cdp/session.ts'
 import { isApiCall } from '../steps/describe.ts'
 import type { RequestSummary } from '../steps/step.ts'
 import type { Browser } from './browser.ts'
+import { leadsToBarePage } from './judge/symptom.ts'
 import type { Attempt } from './move.ts'
 import { isOwn, routeOf } from './urls.ts'
 
@@ -62,7 +63,8 @@ export class Watcher {
         continue
       }
       const { spinner, blank } = view.screen
-      const shown = spinner ? `${spinner.where} ${spinner.text}` : blank && view.isHtml && 'blank'
+      const isEmpty = view.isHtml && (blank || leadsToBarePage(attempt, view))
+      const shown = spinner ? `${spinner.where} ${spinner.text}` : isEmpty && 'blank'
       const awaited = [...open, ...(shown && !browser.guard.isHolding ? [`${routeOf(view.url)} ${shown}`] : [])]
       if (awaited.length === 0) break
       const limit = open.length > 0 || spinner ? this.patienceMs : this.patienceMs / 4

@@ -1,4 +1,5 @@
 import type { Attempt } from '../move.ts'
+import type { Control, View } from '../page/api.ts'
 import { routeOf } from '../urls.ts'
 import { isSearch, isToggle } from '../values.ts'
 import { effectsOf } from './effects.ts'
@@ -6,6 +7,10 @@ import { expectChange, step, type Setting, type Symptom } from './symptom.ts'
 
 const OF_ANY_FIELD = /^(?:moved the focus|changed a field|scrolled)$/
 const APPLIES = /apply|search|filter|find|\bgo\b|sort|update|show|refresh|load|submit/i
+
+/** Whether the field's value may wait for a button. */
+export const hasApplyButton = ({ controls }: View, { key }: Control) =>
+  controls.some(({ kind, name, form }) => form?.fields.includes(key) || (kind === 'button' && APPLIES.test(name)))
 
 /** A field need not do anything. It must take a value, though, and one that searches or sorts must be listened to. */
 export function fieldSymptoms(attempt: Attempt, { origin }: Setting): Symptom[] {
@@ -43,10 +48,7 @@ export function fieldSymptoms(attempt: Attempt, { origin }: Setting): Symptom[] 
       },
     ]
   }
-  const hasButton = before!.controls.some(
-    ({ kind, name, form }) => form?.fields.includes(key!) || (kind === 'button' && APPLIES.test(name)),
-  )
-  if (!field.unheard || hasButton) return []
+  if (!field.unheard || hasApplyButton(before!, move.control!)) return []
   const { setup, checks } = expectChange(views.at(-1)!)
   return [{ ...dead, evidence: 'a change does nothing: it is in no form, and no script listens to it', setup, checks }]
 }

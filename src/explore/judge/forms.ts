@@ -4,16 +4,19 @@ import { clip } from '../../trace/text.ts'
 import type { Attempt } from '../move.ts'
 import type { Control, View } from '../page/api.ts'
 import { pathOf, routeOf } from '../urls.ts'
-import { isEmail, isFreeText } from '../values.ts'
-import { addedLines, hasMoved, step, wasHeld, type Setting, type Symptom } from './symptom.ts'
+import { GOES_ON, isEmail } from '../values.ts'
+import { addedLines, hasMoved, step, type Setting, type Symptom } from './symptom.ts'
 
 const COMPLAINS =
   /invalid|required|\bmust\b|please (?:enter|fill|provide|choose|select|check|fix|correct|accept|use)|error|incorrect|wrong|fail|can(?:not|.t)|could(?: not|n.t)|does(?: not|n.t)|do(?: not|n.t)|\bnot\b|missing|too (?:short|long|low|high|many)|at (?:least|most)|\b(?:enter|needs?|between|should|valid|unknown|already|try again)\b/i
 const SUCCEEDS =
   /thank|success|\b(?:saved|sent|created|added|subscribed|registered|submitted|received|booked|updated|confirmed|signed up|invited|reserved|welcome|done)\b|you.re (?:in|on|all set)|in touch/i
 
-const successLine = (attempt: Attempt) =>
+export const successLine = (attempt: Attempt) =>
   addedLines(attempt).find((line) => SUCCEEDS.test(line) && !COMPLAINS.test(line))
+
+export const fieldIn = (view: View | undefined, { key }: Control) =>
+  view?.controls.find((each) => each.key === key)?.field
 
 /** What the page said against the values, if anything. */
 export function complaintsOf(attempt: Attempt): string[] {
@@ -43,8 +46,14 @@ function acceptsInvalid(attempt: Attempt, { origin }: Setting): Symptom | undefi
     ({ method, status = 0, kind }) => method !== 'GET' && kind !== 'ping' && kind !== 'preflight' && status >= 200,
   )
   const success = successLine(attempt)
-  // Another page has its own text, which may well have a "must" in it.
-  const complaints = hasMoved(attempt) ? view.screen.complaints : complaintsOf(attempt)
+  const filled = attempt.steps.find(({ verb }) => verb === 'fill')
+  const hasGoneOn =
+    filled &&
+    GOES_ON.test(move.control.name) &&
+    !view.screen.spinner &&
+    !sent.some(({ control }) => fieldIn(view, control))
+  // Another page or step has its own text, which may well have a "must" in it.
+  const complaints = hasMoved(attempt) || hasGoneOn ? view.screen.complaints : complaintsOf(attempt)
   if (complaints.length > 0 || views[0]!.signals.includes('the browser refused the form')) return
   const isCleared =
     sent.some(({ value }) => value) &&
@@ -59,26 +68,28 @@ function acceptsInvalid(attempt: Attempt, { origin }: Setting): Symptom | undefi
   const echo =
     move.wrong.value.length > 1 ? addedLines(attempt).find((line) => line.includes(move.wrong!.value)) : undefined
   // The app may have put the value right, as by raising a quantity to 1.
-  const isCorrected = /^-?\d/.test(move.wrong.value) && !echo && !write?.sent?.includes(move.wrong.value)
-  const isTaken = success || (write && (write.status === 201 || isGone || echo)) || (echo && isCleared)
+  const isCorrected = /^-?[\d.]+$/.test(move.wrong.value) && !echo && !write?.sent?.includes(move.wrong.value)
+  const isTaken = success || hasGoneOn || (write && (write.status === 201 || isGone || echo)) || (echo && isCleared)
   if (!isTaken || isCorrected) return
   const shown = success ?? echo
+  const check =
+    shown && !hasGoneOn
+      ? step('expect no-text', shown.split(/\d{3,}/)[0]!.trim() || shown)
+      : isGone
+        ? step('expect url', pathOf(before!.url))
+        : hasGoneOn
+          ? step('expect visible', filled!.args[0]!)
+          : { ...step('expect net', pathOf(write!.url), '4xx'), flags: { method: write!.method } }
   const proof = [
     write && requestLine(write, origin),
     shown && `the page shows ${JSON.stringify(clip(shown, 100))}`,
-    isGone && `it went on to ${pathOf(view.url)}`,
+    isGone ? `it went on to ${pathOf(view.url)}` : hasGoneOn && 'it went on to the next step',
   ]
   return {
     kind: 'accepts-invalid',
     signature: `accepts ${routeOf(before!.url)} ${move.control.key}`,
     evidence: `the form took ${move.wrong.what}: ${proof.filter(Boolean).join(', ')}`,
-    checks: shown
-      ? [step('expect no-text', shown.split(/\d{3,}/)[0]!.trim() || shown)]
-      : [
-          isGone
-            ? step('expect url', pathOf(before!.url))
-            : { ...step('expect net', pathOf(write!.url), '4xx'), flags: { method: write!.method } },
-        ],
+    checks: [check],
   }
 }
 
@@ -124,36 +135,5 @@ function rejectsValid(attempt: Attempt): Symptom | undefined {
   }
 }
 
-/** The app says that an edit is saved, reads the record again, and shows the old value. */
-function losesChange(attempt: Attempt): Symptom | undefined {
-  const { move, sent, views, before, activity } = attempt
-  const view = views.at(-1)!
-  const success = successLine(attempt)
-  if (!move.control || move.wrong || !/\b(?:saved|updated)\b/i.test(success ?? '')) return
-  const calls = activity.requests.filter(({ kind }) => /fetch|xhr|document/.test(kind))
-  const write = calls.findIndex(({ method, failed }) => method !== 'GET' && !failed)
-  const isReadAgain =
-    view.documentId !== before!.documentId || calls.slice(write).some(({ method }) => method === 'GET')
-  if (write < 0 || !isReadAgain || routeOf(view.url) !== routeOf(before!.url)) return
-  const valueIn = (page: View | undefined, { key }: Control) =>
-    page?.controls.find((each) => each.key === key)?.field?.value
-  const lost = sent.find(({ control, value }) => {
-    const old = valueIn(attempt.untouched, control)
-    const isBack = old && old !== value && old === valueIn(view, control)
-    return isBack && isFreeText(control.field!) && !addedLines(attempt).some((line) => line.includes(value))
-  })
-  const target = lost && attempt.steps.find(({ verb, args }) => verb === 'fill' && args[1] === lost.value)?.args[0]
-  if (!target) return
-  return {
-    kind: 'lost-change',
-    signature: `loses ${routeOf(view.url)} ${move.control.key}`,
-    evidence: `the page says ${JSON.stringify(clip(success!, 80))}, and ${lost.control.label} is back at ${JSON.stringify(clip(valueIn(view, lost.control)!, 60))}`,
-    checks: [step('expect value', target, lost.value)],
-    needsProof: true,
-  }
-}
-
-export function formSymptoms(attempt: Attempt, setting: Setting): Symptom[] {
-  if (!attempt.move.control?.form || attempt.failure || attempt.views.length === 0 || wasHeld(attempt)) return []
-  return [acceptsInvalid(attempt, setting) ?? rejectsValid(attempt) ?? losesChange(attempt) ?? []].flat()
-}
+export const validationSymptom = (attempt: Attempt, setting: Setting) =>
+  attempt.move.control?.form && (acceptsInvalid(attempt, setting) ?? rejectsValid(attempt))

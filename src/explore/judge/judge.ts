@@ -3,10 +3,12 @@ import { pathOf, routeOf } from '../urls.ts'
 import { isLoading } from '../watcher.ts'
 import { errorSymptoms } from './errors.ts'
 import { fieldSymptoms } from './fields.ts'
-import { formSymptoms } from './forms.ts'
+import { validationSymptom } from './forms.ts'
+import { lossSymptom } from './losses.ts'
 import { isRoutine, refusalsIn, requestSymptoms } from './requests.ts'
 import { screenSymptoms } from './screen.ts'
-import { pageRequest, step, type Kind, type Setting, type Symptom } from './symptom.ts'
+import { pageRequest, step, wasHeld, type Kind, type Setting, type Symptom } from './symptom.ts'
+import { widgetSymptom } from './widgets.ts'
 
 /** What follows from a fault of each kind, and so is told with it and not as a fault of its own. */
 const FOLLOWS: Partial<Record<Kind, Kind[]>> = {
@@ -45,6 +47,13 @@ function failureSymptoms({ failure = '', move, activity, before }: Attempt, { or
   return [{ kind: 'frozen-page', signature: `frozen ${routeOf(url)} ${move.control?.key}`, evidence: failure, checks }]
 }
 
+/** A control that did its work without an error, and did it wrong. */
+function behaviourSymptoms(attempt: Attempt, setting: Setting): Symptom[] {
+  if (attempt.failure || attempt.views.length === 0 || wasHeld(attempt)) return []
+  const symptom = validationSymptom(attempt, setting) ?? lossSymptom(attempt) ?? widgetSymptom(attempt)
+  return symptom ? [symptom] : []
+}
+
 export const isLoop = ({ held }: Attempt) => held.some(({ why }) => why === 'loop')
 
 function loopSymptom({ activity }: Attempt): Symptom {
@@ -74,7 +83,7 @@ export function judge(attempt: Attempt, setting: Setting): Symptom[] {
     ...fromRequests,
     ...errorSymptoms(attempt, setting),
     ...screenSymptoms(attempt, wasRefused),
-    ...formSymptoms(attempt, setting),
+    ...behaviourSymptoms(attempt, setting),
     ...fieldSymptoms(attempt, setting),
   ]
   const causes: Symptom[] = []

@@ -2,12 +2,13 @@ import { isApiCall } from '../../steps/describe.ts'
 import { clip } from '../../trace/text.ts'
 import { CRASH, junkIn } from '../fault-words.ts'
 import type { Attempt } from '../move.ts'
-import type { Sighting, View } from '../page/api.ts'
-import { pathOf, routeOf } from '../urls.ts'
+import { LANDMARKS, type Sighting, type View } from '../page/api.ts'
+import { pageOf, pathOf, routeOf } from '../urls.ts'
 import {
   addedLines,
   hasLoaded,
   hasMoved,
+  leadsToBarePage,
   step,
   waitForTimers,
   wasHeld,
@@ -40,6 +41,7 @@ const earlierScreen = (attempt: Attempt) =>
   attempt.move.control && !hasLoaded(attempt) ? attempt.before?.screen : undefined
 
 function expectNoJunk(word: string, where: string) {
+  if (where.startsWith('a[href^=')) return step('expect hidden', `css:${where}`)
   if (!/^(?:input|title)\b/.test(where)) return step('expect no-text', word)
   const values = `[...document.querySelectorAll('input')].map((each) => each.value).join()`
   return step(
@@ -117,6 +119,15 @@ function stalled(attempt: Attempt, { url, screen: { spinner, blank } }: View): S
   return seen('blank-page', routeOf(url), `${pathOf(url)} is blank: ${blank} shows nothing`, check)
 }
 
+/** A router that knows no such route leaves its outlet empty. */
+function leadsNowhere(attempt: Attempt, view: View): Symptom | undefined {
+  if (!attempt.waitedMs || !leadsToBarePage(attempt, view)) return
+  const rest = `[...document.querySelectorAll('${LANDMARKS}')].reduce((text, each) => text.replace(each.innerText, ''), document.body.innerText)`
+  const path = pathOf(pageOf(view.url))
+  const evidence = `${path} shows nothing but the header and footer of the page before`
+  return suspected(seen('broken-link', path, evidence, step('expect eval', `${rest}.trim() !== ''`)))
+}
+
 /** A page that says itself that it is missing or broken. */
 function admitted(attempt: Attempt, { url, screen }: View): Symptom | undefined {
   const { move, sent } = attempt
@@ -168,7 +179,7 @@ export function screenSymptoms(attempt: Attempt, wasRefused: boolean): Symptom[]
   if (!view?.isHtml || wasHeld(attempt)) return []
   const always = [junkOnPage, junkInDialogs, brokenImages]
   const isExcused = wasRefused || (!move.control && move.guessed)
-  return [...always, ...(isExcused ? [] : [stalled, admitted, lostAnchor, emptyLink])].flatMap(
+  return [...always, ...(isExcused ? [] : [stalled, leadsNowhere, admitted, lostAnchor, emptyLink])].flatMap(
     (find) => find(attempt, view) ?? [],
   )
 }

@@ -39,6 +39,8 @@ export interface Symptom {
   /** Steps to put before the last one of the flow, and after it. The checks fail while the fault is there. */
   setup?: Step[]
   checks: Step[]
+  /** What stands in the flow for each click on the control. */
+  click?: Step
   /** A judgement, or seen with timers run early: it counts only if it shows again on a fresh page. */
   needsProof?: boolean
 }
@@ -91,6 +93,14 @@ export const hasMoved = ({ before, views }: Attempt) =>
   !!before && !!views[0] && pageOf(views.at(-1)!.url) !== pageOf(before.url)
 
 export const hasLoaded = ({ before, views }: Attempt) => views.at(-1)?.documentId !== before?.documentId
+
+/** Whether a link took the content away, and brought nothing in its place. */
+export function leadsToBarePage(attempt: Attempt, view: View): boolean {
+  const { isBare, blank, spinner } = view.screen
+  if (!isBare || blank || spinner || !attempt.move.control?.href || attempt.before?.screen.isBare) return false
+  const arrived = { ...attempt, views: [view] }
+  return hasMoved(arrived) && addedLines(arrived).length === 0
+}
 
 /** A fault of the page that a link leads to is that page's. A link that leads nowhere is a fault where it stands. */
 export const isOfLinkTarget = ({ kind }: Symptom, attempt: Attempt) =>

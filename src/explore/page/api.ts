@@ -1,3 +1,6 @@
+/** What stands around the content of every page. */
+export const LANDMARKS = 'header,nav,footer,[role=banner],[role=navigation]'
+
 /** The script in the page is `window[Symbol.for(SCOUT_KEY)]`. */
 export const SCOUT_KEY = 'cyscope.explore'
 
@@ -14,6 +17,8 @@ export interface Field {
   rules: Partial<Record<'min' | 'max' | 'step' | 'minlength' | 'maxlength' | 'pattern', string>>
   /** The labels of a select's options that can be chosen. */
   options?: string[]
+  /** The label of a select's first option, if it is such as "All statuses". */
+  allOption?: string
   /** A search, sort or filter that is in no form, and that no script listens to. */
   unheard?: boolean
   hearsKeys: boolean
@@ -55,6 +60,10 @@ export interface Control {
   isDouble: boolean
   /** `layer` is a dialog, menu or banner with controls of its own. `bare` has none. */
   covered?: 'layer' | 'bare'
+  /** For the minus button of a count, such as of guests: the number beside it. */
+  lowers?: number
+  /** The id of the panel that it says it has expanded, while that is hidden. */
+  hiddenPanel?: string
   handler: 'own' | 'empty' | 'above' | 'none'
   field?: Field
   /** For a button: the keys of the fields that it sends. `checked` when the browser validates them first. */
@@ -74,6 +83,8 @@ export interface Screen {
   spinner?: Sighting
   /** The selector of what is empty. */
   blank?: string
+  /** It shows nothing but its header, navigation and footer. */
+  isBare: boolean
   notFound?: string
   /** A heading or an alert that says the app has broken. */
   crash?: string
@@ -95,6 +106,8 @@ export interface View {
   /** The URLs of its frames. */
   frames: string[]
   lines: string[]
+  /** The cells of the first rows of its tables. */
+  rows: string[][]
   screen: Screen
   /** What the page did since `begin`, such as `changed the page` or `copied`. */
   signals: string[]

@@ -2,10 +2,11 @@ import { AGENT_KEY, type Agent } from '../../recorder/live/api.ts'
 import { isOnScreen, nameOf, roleOf } from '../../recorder/live/match.ts'
 import { cutAtWord, isVisible, queryAll, scopesUnder, squeeze } from '../../recorder/live/tree.ts'
 import { elementLabel, TEST_ATTRIBUTES } from '../../trace/dom/label.ts'
-import type { Control } from './api.ts'
+import { LANDMARKS, type Control } from './api.ts'
 import { coverFinder, DIALOGS } from './cover.ts'
 import { fieldOf, joinForms } from './forms.ts'
 import { handlerOf, hasHandler, listensTo } from './handlers.ts'
+import { countLoweredBy, hiddenPanelOf } from './widgets.ts'
 
 const MAX_ELEMENTS = 20_000
 const MAX_CONTROLS = 1000
@@ -106,13 +107,13 @@ function describe(element: Element, kind: Control['kind'], shape: string): Omit<
     href,
     lacksTarget: lacksTarget(element, name),
     opensApart: link && (link.hasAttribute('download') || link.target === '_blank'),
-    shared:
-      !!element.closest('header,nav,footer,[role=banner],[role=navigation]') &&
-      !element.closest(`main,article,section,${DIALOGS}`),
+    shared: !!element.closest(LANDMARKS) && !element.closest(`main,article,section,${DIALOGS}`),
     disabled: !!element.closest(':disabled,[aria-disabled=true],.disabled,[inert]'),
     active: element.matches(ACTIVE),
     opensMenu: element.matches('[aria-haspopup],[aria-expanded],[class*=dropdown],[class*=menu],[id*=menu]'),
     isDouble: kind === 'other' && listensTo(element, 'dblclick') && !listensTo(element, 'click'),
+    lowers: countLoweredBy(element, name),
+    hiddenPanel: hiddenPanelOf(element),
     handler: handlerOf(element),
     field: kind === 'field' ? fieldOf(element, name) : undefined,
   }

@@ -6,6 +6,7 @@ import { findControls, findMenuLinks } from './controls.ts'
 import { watchHandlers } from './handlers.ts'
 import { lastSpinner, readScreen } from './screen.ts'
 import { Signals } from './signals.ts'
+import { readRows } from './widgets.ts'
 
 const MAX_LINES = 2000
 
@@ -41,6 +42,7 @@ function createScout(): Scout {
       lines: visibleLines(document)
         .slice(0, MAX_LINES)
         .map((line) => line.slice(0, 500)),
+      rows: readRows(),
       screen: readScreen(),
     }),
   }

@@ -1,4 +1,4 @@
-import { actsAlone } from '../values.ts'
+import { actsAlone, GOES_ON, PAGE_NUMBER } from '../values.ts'
 import type { Control, Field } from './api.ts'
 import { hasHandler, isWatched, listensTo } from './handlers.ts'
 
@@ -35,6 +35,7 @@ export function fieldOf(element: Element, name: string): Field {
         .filter((option) => option.value && !option.matches(':disabled'))
         .slice(0, 20)
         .map((option) => option.label.trim()),
+    allOption: /^(?:all|any\w*)\b.*/i.exec(select?.options[0]?.label.trim() ?? '')?.[0],
     hearsKeys: /^(?:text|textarea|search|tel|url)$/.test(type) && listensTo(element, 'keydown', 'keyup'),
     group: input.type === 'radio' ? input.name : undefined,
   }
@@ -42,10 +43,18 @@ export function fieldOf(element: Element, name: string): Field {
   return field
 }
 
+/** The Next of a table's pager sends none of the filters above it. */
+const turnsTable = (button: Element, name: string) =>
+  GOES_ON.test(name) &&
+  (!!button.closest('[class*=pagina i],[class*=pager i],[aria-label*=pagina i]') ||
+    (!!document.querySelector('table,[role=grid]') && PAGE_NUMBER.test(button.parentElement?.textContent ?? '')))
+
 /** Gives each button the fields that it sends: those of its `<form>`, or else those that stand with it. */
 export function joinForms(controls: Map<Element, Control>): void {
-  const buttons = [...controls].filter(([, { kind }]) => kind === 'button')
   const formOf = (element: Element) => (element as HTMLInputElement).form
+  const buttons = [...controls].filter(
+    ([each, { kind, name }]) => kind === 'button' && (formOf(each) || !turnsTable(each, name)),
+  )
   const submits = (element: Element) => /^(?:submit|image)$/.test((element as HTMLButtonElement).type)
   const senders = new Map<Element, typeof buttons>()
   function sendersIn(outer: Element, form: HTMLFormElement | null) {

@@ -1,6 +1,6 @@
 import { isVisible, queryAll, scopesUnder, squeeze } from '../../recorder/live/tree.ts'
-import { CRASH, JUNK, junkIn } from '../fault-words.ts'
-import type { Screen, Sighting } from './api.ts'
+import { CRASH, JUNK, junkIn, TEXT_KEY } from '../fault-words.ts'
+import { LANDMARKS, type Screen, type Sighting } from './api.ts'
 import { idOf, labelOf } from './controls.ts'
 
 const QUOTING = 'code,pre,kbd,samp,var,textarea,script,style,noscript,template,[contenteditable]'
@@ -10,7 +10,9 @@ const SPINNERS =
   '[aria-busy=true],[role=progressbar]:not([aria-valuenow]),progress:not([value]),[class*=spin i],[class*=loader i],[class*=loading i],[class*=skeleton i],[id*=spinner i]'
 const NOT_FOUND =
   /^(?:error:? )?404\b(?! \w+s\b)|\bnot found\b\W*$|page (?:does not|doesn.t) exist|(?:could not|couldn.t|can.t|cannot) (?:be found|find (?:that|this|the) page)|^no such (?:page|route)|^unknown (?:page|route)|^cannot GET /i
-const FRAME = /\bat .*:\d+/
+/** A real stack names each script by its whole path or URL. */
+const FRAME = /\bat .*[\\/].*:\d+/
+const NAMING = 'h1,h2,h3,h4,h5,h6,button,label,legend,th,a'
 const ALERTS =
   '[role=alert],[role=status],[class*=error i],[class*=danger i],[class*=invalid i],[id*=error i],[class*=toast i],.err'
 const MEDIA = 'img,svg,canvas,video,iframe,input,button,select,textarea,embed,object'
@@ -46,6 +48,17 @@ function spins(element: Element): boolean {
 function isEmpty(element: Element): boolean {
   const scopes = scopesUnder(element)
   return !textOf(element) && scopes.length === 1 && !queryAll(scopes, MEDIA).some(isVisible)
+}
+
+function isBare(): boolean {
+  const hasContent = (element: Element): boolean =>
+    !element.matches(LANDMARKS) &&
+    (element.querySelector(LANDMARKS)
+      ? [...element.childNodes].some((child) =>
+          child instanceof Element ? hasContent(child) : child instanceof Text && child.data.trim(),
+        )
+      : isVisible(element) && (element.matches(MEDIA) || !isEmpty(element)))
+  return !!document.body?.querySelector(LANDMARKS) && !hasContent(document.body)
 }
 
 function hasTarget(hash: string): boolean {
@@ -85,6 +98,14 @@ export function readScreen(): Screen {
   }
   for (const input of shown('input:not([type=password],[type=checkbox],[type=radio])'))
     addJunk(input, (input as HTMLInputElement).value)
+  for (const element of queryAll(scopes, NAMING)) {
+    const text = element.childElementCount === 0 ? element.textContent!.trim() : ''
+    if (TEXT_KEY.test(text) && isShown(element)) junk.push({ ...sighting(element, text), word: text })
+  }
+  for (const link of shown('a:is([href^="mailto:" i],[href^="tel:" i])')) {
+    const word = /^\w+:(?:undefined|null)(?=$|\?)/.exec(link.getAttribute('href')!)?.[0]
+    if (word) junk.push({ ...sighting(link, word), where: `a[href^="${word}"]`, word })
+  }
   if (document.querySelector('title')) addJunk(document.querySelector('title')!, document.title)
 
   lastSpinner = waiting ?? shown(SPINNERS).find(spins)
@@ -97,6 +118,8 @@ export function readScreen(): Screen {
     (rest, text) => (text === content || FRAME.test(text) ? rest : rest.replace(text, '')),
     content,
   )
+  // A flow looks for these words on the page, where the samples stand between them.
+  const said = prose === content ? content : (CRASH.exec(prose)?.[0] ?? '')
   const alerts = shown(ALERTS).filter((each) => textOf(each) && textOf(each).length < 300)
   const isComplaint = (each: Element) =>
     /error|danger|invalid|\berr\b/i.test(`${each.getAttribute('class')} ${each.id}`) && !each.matches('button,a')
@@ -113,13 +136,14 @@ export function readScreen(): Screen {
             ? 'main'
             : '[role=main]'
           : undefined,
+    isBare: isBare(),
     notFound:
       content.length < 600
         ? [...headings, ...(content.length < 80 ? [content] : [])].find((text) => NOT_FOUND.test(text))
         : undefined,
     crash:
       overlay ??
-      [...alerts.map(textOf), ...(content.length < 300 ? [...headings, prose] : [])].find((text) => CRASH.test(text)),
+      [...alerts.map(textOf), ...(content.length < 300 ? [...headings, said] : [])].find((text) => CRASH.test(text)),
     complaints: [
       ...alerts.filter(isComplaint).map(textOf),
       ...shown('[aria-invalid=true]').map((each) => `${labelOf(each)} is marked invalid`),
