@@ -233,3 +233,28 @@ test('text from the page stays inside the fence', async () => {
   const { text } = await app.mcp.call('do', { steps: 'click Go' })
   expect(text.match(/<\/page-data>/g)).toHaveLength(1)
 })
+
+describe('what a reply says', () => {
+  test('a cause is not taken from an earlier page, a URL without its scheme or the error itself', async () => {
+    await app.on(clicking('null.early'), 'click Go')
+    app.routes['/two'] = '<button disabled>Add</button><p>Tea for two</p><p>Team</p><a href=#>Go</a><a href=#>Go</a>'
+    const open = `open ${new URL(app.url).host}/two`
+    expect(await app.do(`${open}; click Add`, QUICK)).not.toMatch(/early|navigation/)
+    expect(await app.do('click Go')).not.toContain('cause')
+    expect(await app.do('expect eval false', QUICK)).not.toContain('cause')
+    expect((await app.do("expect no-text 'Tea for'", QUICK)).match(/shows .*/g)).toEqual(['shows "Tea for two"'])
+  })
+
+  test('a form that the browser refuses, where a button is named as its field', async () => {
+    const form =
+      '<form><input aria-label=Search required><input type=date aria-label=Day><button>Search</button></form>'
+    expect(await app.on(form, 'click Search')).toMatch(/^OK\nclick textbox "Search" is invalid: \w+/)
+    expect(await app.do('fill Day 1/2/2030')).toContain('Write it as 2030-01-31\n')
+    expect(await app.do("click 'css:form:has(b:contains(x))'")).toContain('cannot stand inside :has')
+  })
+
+  test('a download that fails is an error', async () => {
+    await app.on('<a href=/missing.csv download>Report</a>', 'click Report')
+    await expect.poll(() => app.do('verify'), { timeout: 10_000 }).toMatch(/The download of .*missing.csv failed/)
+  })
+})

@@ -19,9 +19,14 @@ export function spin(rounds: number) {
 export function explode(reason: string): never {
   throw new Error(reason)
 }
+export function double(n: number) {
+  console.debug(n)
+  const doubled = Math.abs(n * 2)
+  return () => doubled
+}
 `
-const main = `import { explode, spin, total } from './cart'
-Object.assign(window, { shop: { total, spin, explode, save: async (n) => n + 1 }, state: { count: 0 } })
+const main = `import { double, explode, spin, total } from './cart'
+Object.assign(window, { shop: { total, spin, explode, double, save: async (n) => n + 1 }, state: { count: 0 } })
 total([{ price: 7 }], 1)
 import.meta.hot?.accept('./cart', (next) => Object.assign(shop, next, { updated: true }))
 `
@@ -101,6 +106,12 @@ test('conditions, throws, shared lines and exact drop counts', async () => {
   await act('eval shop.total([], 5)')
   expect(await rowsOf(throwing)).toHaveLength(1)
   expect((await json('probe')).probes).toMatchObject([{ hits: 49 }])
+})
+
+test('a variable that has no value yet is called by its name in the source', async () => {
+  const reply = await probe('log', 'src/cart.ts:16', 'doubled')
+  await act('eval shop.double(2)')
+  expect(await rowsOf(reply)).toEqual(['ReferenceError: doubled has no value yet at this line'])
 })
 
 test('traces a global function and leaves its outcome alone', async () => {
@@ -204,7 +215,7 @@ test('follow mode waits for the next row', async () => {
 
 test.each([
   [['log', 'src/cart.ts:5', 'a); (b'], /not one JavaScript expression/],
-  [['log', 'src/cart.ts:500'], /has 14 lines/],
+  [['log', 'src/cart.ts:500'], /has 19 lines/],
   [['log', 'src/none.ts:1'], /no file src\/none.ts/],
   [['log', '../outside.ts:1'], /outside the project/],
   [['trace', 'a()'], /name of a global function/],

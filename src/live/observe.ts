@@ -52,6 +52,23 @@ function watchCrashes(session: CdpSession, tab: Tab, { trace, traffic }: Observe
   })
 }
 
+/** The successors of these events in `Browser` come only to a client that takes downloads over, from a person or from Cypress. */
+function watchDownloads(session: CdpSession, observers: Observers): void {
+  const urls = new Map<string, string>()
+  session.on('Page.downloadWillBegin', ({ guid, url, suggestedFilename }) => {
+    urls.set(guid, url.slice(0, 2000))
+    observers.notice(`download ${suggestedFilename}`)
+  })
+  // The request of a `download` link is not the page's, so nothing else tells that it failed.
+  session.on('Page.downloadProgress', ({ guid, state }) => {
+    const url = urls.get(guid)
+    if (state !== 'inProgress') urls.delete(guid)
+    if (state !== 'canceled' || !url || observers.roleOf) return
+    const text = `The download of ${url} failed or was cancelled`
+    observers.trace.write({ type: 'browser-log', t: Date.now(), level: 'error', category: 'download', text })
+  })
+}
+
 /** Starts all that a session does with a target. The calls go out at once, so a new target can be resumed right after. */
 export function observe({ session, info, tab }: Target, observers: Observers): NonNullable<Target['observed']> {
   const { traffic, conditions, dialogs, roleOf: isGuest } = observers
@@ -63,8 +80,7 @@ export function observe({ session, info, tab }: Target, observers: Observers): N
   if (hasFrames) watchCrashes(session, tab, observers)
   if (isTab) {
     dialogs.watch(session)
-    // Its successor in `Browser` comes only to a client that takes downloads over, from a person or from Cypress.
-    session.on('Page.downloadWillBegin', ({ suggestedFilename }) => observers.notice(`download ${suggestedFilename}`))
+    watchDownloads(session, observers)
   }
   if (!isGuest) {
     conditions.watch(session)

@@ -98,6 +98,13 @@ export class StepRecorder implements Recorder {
     const moved = isAction && frame && (loaded || frame.url !== before?.url)
     const navigation = moved ? { url: frame.url, title: page.title, loaded } : undefined
     const requests = activity.requests.map((request) => ({ ...request, sent: request.sent?.slice(0, MAX_SENT) }))
-    return { ...activity, requests, navigation, changes: page?.changes ?? { added: [], removed: [], count: 0 } }
+    const notices = page?.refusal ? [...activity.notices, log.redactor.text(page.refusal)] : activity.notices
+    return {
+      ...activity,
+      requests,
+      notices,
+      navigation,
+      changes: page?.changes ?? { added: [], removed: [], count: 0 },
+    }
   }
 }

@@ -15,3 +15,8 @@ export function urlMatches(url: string, pattern: string): boolean {
 
 const decodeSafely = (url: string) =>
   url.replace(/(?:%[\da-f]{2})+/gi, (run) => Buffer.from(run.replaceAll('%', ''), 'hex').toString())
+
+const HOST_FIRST = /^(?:localhost|[\d.]{7,15}|\[[\da-f:]+\])(?::\d+)?(?:[/?#]|$)|^[\w.-]+:\d+(?:[/?#]|$)/i
+
+/** `open` takes `localhost:3000` for `http://localhost:3000`. Any other text stays as it is. */
+export const withScheme = (given: string) => (HOST_FIRST.test(given) ? `http://${given}` : given)

@@ -102,5 +102,8 @@ export function readerOf(expression: string, renames: Renames): string {
   const renamed = [...freeNames(expression)].filter((name) => renames.has(name) && renames.get(name) !== name)
   const gone = renamed.find((name) => renames.get(name) === null)
   if (gone) return `() => { throw new ReferenceError('${gone} is not in the built script at this line') }`
-  return `() => ((${renamed.join()}) => (${expression}\n))(${renamed.map((name) => renames.get(name)).join()})`
+  // The engine's own error would have the minifier's name.
+  const read = (name: string) =>
+    `(() => { try { return ${renames.get(name)} } catch { throw new ReferenceError('${name} has no value yet at this line') } })()`
+  return `() => ((${renamed.join()}) => (${expression}\n))(${renamed.map(read).join()})`
 }

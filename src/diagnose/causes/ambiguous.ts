@@ -16,11 +16,12 @@ export function severalMatches(scene: Scene): Finding | undefined {
   if (!page || !scene.says(/only be called on a single|Found multiple elements|elements match\./)) return undefined
   const held = subject?.elements.flatMap(({ node }) => page.nodes.get(node) ?? [])
   const nodes = held && held.length > 1 ? held : sought ? matchesOf(page, sought) : []
+  const count = /^(\d+) elements match/.exec(scene.error.message)?.[1] ?? Math.max(subject?.count ?? 0, nodes.length)
   return {
     category: 'ambiguous',
     side: 'test',
     score: 0.9,
-    summary: `${sought?.step.label ?? 'the query'} matches ${Math.max(subject?.count ?? 0, nodes.length)} elements`,
+    summary: `${sought?.step.label ?? 'the query'} matches ${count} elements`,
     evidence: nodes.slice(0, 4).map((node) => ({ text: inContext(page, node), node: node.id })),
   }
 }

@@ -1,3 +1,4 @@
+import { withScheme } from '../../steps/urls.ts'
 import { eventsOf } from '../../store/timeline/steps.ts'
 import { ancestors } from '../../trace/dom/node.ts'
 import type { Finding } from '../diagnosis.ts'
@@ -31,7 +32,7 @@ export const strayNavigation = once((scene) => {
   const given = isBranch(first) && 'url' in first ? first.url : first
   const asked =
     typeof given === 'string'
-      ? given
+      ? withScheme(given)
       : (requests.find(({ kind, t }) => kind === 'document' && t >= visit.t) ?? navigations(scene)[0]!).url
   // What was asked for may be relative to a base URL that has a path.
   const [here, wanted] = [placeOf(last.url), placeOf(asked).replace(/^\.*\/?/, '')]

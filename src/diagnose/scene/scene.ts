@@ -87,13 +87,18 @@ export class Scene {
     this.steps = steps.filter(({ n, t }) => (failure.step ? n <= failure.step : t <= failure.t))
     const step = (this.step = this.steps.at(-1))
     this.failedAt = failure.step && step ? Math.min(failure.t, step.t + (step.durationMs ?? Infinity)) : failure.t
-    const until = entries.filter(({ t, event }) => t <= failure.t + (event?.type === 'exception' ? LATE_MS : 0))
+    this.visit = this.steps.findLast(({ name }) => VISIT.test(name))
+    // A live session is many tries in one trace, and what went wrong on an earlier page was reported then.
+    const errorsFrom = this.isLive ? (this.visit?.t ?? 0) : 0
+    const until = entries.filter(
+      ({ t, event, level }) =>
+        t <= failure.t + (event?.type === 'exception' ? LATE_MS : 0) && (t >= errorsFrom || level !== 'error'),
+    )
     this.entries = options.isIgnored ? withoutIgnored(until, options.isIgnored) : until
     this.requests = this.entries.flatMap(({ request }) => request ?? [])
     this.chain = step ? this.chainOf(step) : []
     this.sought = soughtBy(this.chain, this.isLive)
     this.isMissing = NOT_FOUND.test(this.error.message) && !!this.sought && !this.sought.step.subject?.count
-    this.visit = this.steps.findLast(({ name }) => VISIT.test(name))
     // An uncaught error fails the very action that set it off.
     const hasActed = ({ state }: Step) => state !== 'failed' || this.isUncaught
     this.actions = this.steps.filter(

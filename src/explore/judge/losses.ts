@@ -1,4 +1,4 @@
-import { clip } from '../../store/timeline/text.ts'
+import { clip } from '../../trace/text.ts'
 import type { Attempt } from '../move.ts'
 import type { View } from '../page/api.ts'
 import { routeOf } from '../urls.ts'

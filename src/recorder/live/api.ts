@@ -54,6 +54,8 @@ export interface StepEnd {
   url: string
   title: string
   changes?: { added: string[]; removed: string[]; count: number }
+  /** Why the browser did not send a form. */
+  refusal?: string
 }
 
 /** What the script in the page offers. The methods after `find` work on the element that it found last. */

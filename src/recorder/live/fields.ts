@@ -1,8 +1,18 @@
+import { focusedElement } from '../dom/layout.ts'
 import type { Miss } from './api.ts'
+import { describe } from './locate.ts'
 import { squeeze } from './tree.ts'
 
-/** Inputs that show a picker, so their value cannot be typed. */
-const PICKED = /^(?:date|time|datetime-local|month|week|color|range)$/
+/** Inputs that show a picker, so their value cannot be typed, with a value that each takes. */
+const PICKED: Record<string, string | undefined> = {
+  date: '2030-01-31',
+  time: '13:45',
+  'datetime-local': '2030-01-31T13:45',
+  month: '2030-01',
+  week: '2030-W05',
+  color: '#336699',
+  range: 'a number that its min, max and step allow',
+}
 
 function announce(element: Element): void {
   const { Event } = element.ownerDocument.defaultView!
@@ -16,12 +26,12 @@ export function startFill(element: HTMLElement, value: string): { type: boolean 
   if (input.type === 'number' && Number.isNaN(Number(value)))
     return { problem: 'the field takes only a number', final: true }
   element.focus()
-  if (element.localName === 'input' && PICKED.test(input.type)) {
+  if (element.localName === 'input' && PICKED[input.type]) {
     // React watches the element's own `value` property, and would take this for no change.
     Reflect.set(doc.defaultView!.HTMLInputElement.prototype, 'value', value, input)
     if (input.value.toLowerCase() !== value.toLowerCase()) {
       return {
-        problem: `the ${input.type} field refused that value. Write dates and times as 2030-01-31T13:45`,
+        problem: `the ${input.type} field refused that value. Write it as ${PICKED[input.type]}`,
         final: true,
       }
     }
@@ -58,4 +68,18 @@ export function selectOptions(select: HTMLSelectElement, wanted: string[]): { ch
   for (const option of options) option.selected = chosen.includes(option)
   announce(select)
   return { chosen: chosen.map(labelOf) }
+}
+
+/** The browser refuses a form in a bubble that is no part of the page. The result ends the watch, and tells what that said. */
+export function watchRefusal(): () => string | undefined {
+  const refused = new Set<unknown>()
+  const note = ({ target }: Event) => refused.add(target)
+  window.addEventListener('invalid', note, true)
+  return () => {
+    window.removeEventListener('invalid', note, true)
+    const field = focusedElement(document) as HTMLInputElement | null
+    return refused.has(field) && field!.validationMessage
+      ? `${describe(field!)} is invalid: ${field!.validationMessage}`
+      : undefined
+  }
 }

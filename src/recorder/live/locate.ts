@@ -1,11 +1,13 @@
 import { attempt } from '../dom/attempt.ts'
 import type { Locator, Miss, Need } from './api.ts'
 import { select } from './jquery.ts'
-import { candidates, isOnScreen, matchTiers, nameOf, roleOf } from './match.ts'
+import { ABLE, candidates, isOnScreen, matchTiers, nameOf, roleOf } from './match.ts'
 import { nearest } from './text.ts'
 import { cutAtWord, isMiss, queryAll, scopesUnder, squeeze, type Scope } from './tree.ts'
 
 const LISTED = 8
+const NESTED_FILTER = /:(?:has|not|is)\([^)]*:(?:contains|eq|visible|first|last)(?![\w-])/
+const NO_NESTING = 'A filter such as :contains cannot stand inside :has, :not or :is'
 
 /** The ids of the captured DOM, which `@e5` refers to. */
 export interface Refs {
@@ -36,6 +38,12 @@ function inFront(elements: Element[]): Element[] {
   return inModal.length > 0 ? inModal : elements
 }
 
+/** A field is often named as its button is, such as Search. Nobody means to click the field. */
+function likeliest(elements: Element[], need: Need): Element[] {
+  const others = need === 'click' ? elements.filter((each) => !each.matches(ABLE.edit!)) : []
+  return others.length > 0 ? others : elements
+}
+
 export class Finder {
   constructor(readonly refs: Refs) {}
 
@@ -59,7 +67,10 @@ export class Finder {
       return { problem: `${why}. Take a new snap`, final: true }
     }
     if (css !== undefined && name === undefined && !attempt(() => select([], css)))
-      return { problem: 'this is not valid CSS. To find by text, use text:NAME', final: true }
+      return {
+        problem: `this is not valid CSS. ${NESTED_FILTER.test(css) ? NO_NESTING : 'To find by text, use text:NAME'}`,
+        final: true,
+      }
     let hidden: Element[] = []
     for (const matches of element ? [[element]] : matchTiers(scopes, locator, need)) {
       const shown = matches.filter((each) => isOnScreen(each, need))
@@ -93,7 +104,7 @@ export class Finder {
     const found = this.all(locator, need)
     if (isMiss(found)) return found
     const { hidden } = found
-    const shown = locator.nth ? found.shown : inFront(found.shown)
+    const shown = locator.nth ? found.shown : likeliest(inFront(found.shown), locator.name ? need : 'any')
     const { nth } = locator
     const matches = shown.length > 0 ? shown : hidden
     if (matches.length === 0) return { problem: 'nothing matches', evidence: explain ? this.#near(locator, need) : [] }

@@ -3,7 +3,7 @@ import { focusedElement } from '../dom/layout.ts'
 import { eachElement } from '../dom/native.ts'
 import type { PageRecorder } from '../page-recorder.ts'
 import type { PageApi } from './api.ts'
-import { selectOptions, startFill } from './fields.ts'
+import { selectOptions, startFill, watchRefusal } from './fields.ts'
 import { guardClick } from './guard.ts'
 import { Finder } from './locate.ts'
 import { nameOf } from './match.ts'
@@ -30,7 +30,7 @@ export function createPageApi(documentId: string, recorder: PageRecorder, timers
   }
   const isSecretField = (element: Element | null) =>
     !!element?.matches('input,textarea') && (recorder.isSecretField(element) || isSensitiveName(nameOf(element)))
-  let linesBefore: string[] | undefined
+  let action: { linesBefore: string[]; endWatch: () => string | undefined } | undefined
   const finder = new Finder({
     idOf: (element) => recorder.idOf(element),
     elementOf(at) {
@@ -78,17 +78,19 @@ export function createPageApi(documentId: string, recorder: PageRecorder, timers
     focusIsSecret: () => isSecretField(focusedElement(document)),
     status,
     beginAction() {
-      linesBefore = visibleLines(document)
+      action?.endWatch()
+      action = { linesBefore: visibleLines(document), endWatch: watchRefusal() }
       timers.follow(true)
     },
     pending: (frame) => timers.pending(frame),
     endStep(wasAction) {
-      const changes = wasAction && linesBefore ? changesBetween(linesBefore, visibleLines(document)) : undefined
-      linesBefore = undefined
+      const changes = wasAction && action ? changesBetween(action.linesBefore, visibleLines(document)) : undefined
+      const refusal = action?.endWatch()
+      action = undefined
       clickMissed()
       timers.follow(false)
       capture()
-      return { url: location.href, title: document.title, changes }
+      return { url: location.href, title: document.title, changes, refusal }
     },
     state: () => recorder.state(document),
     readRecords,

@@ -48,9 +48,11 @@ export function shows(scope: Scope, text: string, explain: boolean) {
   )
   // Text that spans several blocks, or is a button's value, has no one element that holds it.
   const shown = exact.length > 0 ? !exact.every(isTransparent) : all.includes(wanted)
+  const distinct = explain ? [...new Set(lines)] : []
+  const having = shown ? distinct.filter((line) => line.includes(wanted)) : []
   return {
     shown,
-    near: explain ? nearest(wanted, [...new Set(lines)], String).map((line) => cutAtWord(line, 120)) : [],
+    near: nearest(wanted, having.length > 0 ? having : distinct, String).map((line) => cutAtWord(line, 120)),
   }
 }
 

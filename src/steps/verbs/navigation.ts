@@ -2,12 +2,12 @@ import { fileURLToPath, pathToFileURL } from 'node:url'
 import { UserError } from '../../platform/errors.ts'
 import type { Driver } from '../driver.ts'
 import type { Step } from '../step.ts'
+import { withScheme } from '../urls.ts'
 import { fileOf, flag, until, type PageContext, type Verb, type Verbs } from './verb.ts'
 
 const LOAD_MS = 30_000
 
 function resolveUrl(given: string, context: PageContext): string {
-  const isHost = /^(?:localhost|[\d.]{7,15}|\[[\da-f:]+\])(?::\d+)?(?:[/?#]|$)|^[\w.-]+:\d+(?:[/?#]|$)/i.test(given)
   const current = context.driver.url
   const isOpen = /^(?:https?|file):/.test(current)
   // As `cy.visit` does, a path goes under the base URL's own.
@@ -15,7 +15,7 @@ function resolveUrl(given: string, context: PageContext): string {
   const usesBase = !!underBase && (!isOpen || (given.startsWith('/') && `${current}/`.startsWith(underBase)))
   const base = usesBase ? underBase : isOpen ? current : undefined
   const isUnder = usesBase && URL.canParse(underBase) && !given.startsWith(new URL(underBase).pathname)
-  const text = isHost ? `http://${given}` : isUnder ? given.replace(/^\/(?!\/)/, './') : given
+  const text = withScheme(isUnder ? given.replace(/^\/(?!\/)/, './') : given)
   const url = URL.parse(text, base)
   if (!url) {
     if (/\.html?$/i.test(given)) return pathToFileURL(fileOf(context, given)).href

@@ -100,8 +100,10 @@ function failureLines({ step, failure, effects }: Outcome, { url }: LiveResult, 
   ]
 }
 
-/** The step's own error has the facts about its target, so a guess would add only words. */
-const causeLines = ([best]: Diagnosis[]) => (best && best.confidence !== 'low' ? [`cause ${causeText(best)}`] : [])
+/** The step's own error has the facts about its target, so a guess or one of these causes would add only words. */
+const SAID_BY_ERROR = new Set(['ambiguous', 'covered', 'missing-option'])
+const causeLines = ([best]: Diagnosis[]) =>
+  best && best.confidence !== 'low' && !SAID_BY_ERROR.has(best.category) ? [`cause ${causeText(best)}`] : []
 
 export function renderResult(result: LiveResult, total: number, diagnoses: Diagnosis[] = []): Reply {
   const { outcomes, runId, url } = result
