@@ -19,10 +19,11 @@ import { nearText } from './causes/near-text.ts'
 import { outOfReach } from './causes/out-of-reach.ts'
 import { removed } from './causes/removed.ts'
 import { requestFaults } from './causes/request.ts'
-import { race, repeatedWrite, tellingResponse } from './causes/responses.ts'
+import { race, repeatedRead, repeatedWrite, tellingResponse } from './causes/responses.ts'
 import { closedSockets } from './causes/socket.ts'
 import { frozenClock, noRetry } from './causes/timing.ts'
 import { actedTooEarly, stillMoving } from './causes/too-early.ts'
+import { toggledOff } from './causes/toggled-off.ts'
 import { valuesDiffer } from './causes/values-differ.ts'
 import { present, type Diagnosis, type Evidence, type Finding } from './diagnosis.ts'
 import { factsOf } from './facts.ts'
@@ -48,6 +49,7 @@ const RULES: Rule[] = [
   forcedAction,
   invalidForm,
   inputChanged,
+  toggledOff,
   detached,
   severalMatches,
   wrongMatch,
@@ -59,6 +61,7 @@ const RULES: Rule[] = [
   navigation,
   race,
   repeatedWrite,
+  repeatedRead,
   tellingResponse,
   frozenClock,
   noRetry,

@@ -160,6 +160,38 @@ const casesFor = (other, closed) => ({
     after: `cy.get('.tag').should('have.length', 1)`,
     shows: 'the same request 2 times: POST /api/tags',
   },
+  'lists the branches': {
+    category: 'request-repeated',
+    page: `<script>for (const _ of [1, 2]) call('/api/branches').then((all) => all.forEach((name) => add('<p class=branch>' + name)))</script>`,
+    api: { '/api/branches': ['Harbour', 'Central'] },
+    after: `cy.get('.branch').should('have.length', 2)`,
+    shows: 'each item is shown 2 times, and the page asked 2 times for GET /api/branches',
+  },
+  'asks for reminders': {
+    category: 'input-changed',
+    page: '<label><input type=checkbox id=remind checked> Remind me</label>',
+    before: `cy.get('#remind').click()`,
+    after: `cy.get('#remind').should('be.checked')`,
+    shows: /input#remind.* was checked already/,
+  },
+  'sorts the years': {
+    category: 'values-differ',
+    after: `cy.wrap([1990, 812, 2001].sort()).should('deep.equal', [812, 1990, 2001])`,
+    shows: 'the same items in another order',
+  },
+  'names its buttons': {
+    category: 'request-failed',
+    page: `<script>call('/locales/cy.json').catch(() => add('<button>loan.renew</button>'))</script>`,
+    after: `cy.contains('button', 'Adnewyddu')`,
+    shows: 'GET /locales/cy.json 404',
+  },
+  'tells the queue': {
+    category: 'request-failed',
+    page: `<p id=place>Connecting</p><script>calls.push(new Promise((done) => (new EventSource('/api/feed').onerror = done)))</script>`,
+    api: { '/api/feed': answer(502, 'no upstream') },
+    after: `cy.get('#place').should('have.text', 'Third')`,
+    shows: 'GET /api/feed 502',
+  },
   'counts the authors': {
     category: 'bad-response',
     page: `<div id="out"></div><script>call('/graphql', 'POST', { operationName: 'Authors' })</script>`,

@@ -6,11 +6,14 @@ import { endpointOf, wordsOfRequest } from '../scene/endpoints.ts'
 import { faultOf, refusalOf } from '../scene/faults.ts'
 import { backgroundness, isAddOn } from '../scene/noise.ts'
 import { once, type Scene } from '../scene/scene.ts'
+import { showsTextKeys } from '../scene/screen.ts'
 import { distinct, scoreOf, ties } from '../scene/suspects.ts'
 import { pathOf } from '../scene/topic.ts'
 import { keywords } from '../words.ts'
 import { earlierWrite } from './leftover-state.ts'
 import { strayNavigation } from './navigation.ts'
+
+const TRANSLATIONS = /\b(?:locales?|i18n|l10n|lang(?:uage)?s?|translations?)\b/i
 
 export function refusalEvidence(scene: Scene, request: NetRequest): Evidence | undefined {
   const said = refusalOf(scene, request)?.replace(/^Access to .*? has been /, '')
@@ -87,6 +90,7 @@ export const faultyRequests = once((scene) => {
       points +
       ties(scene, { entry, since, words, stack: request.initiator }) +
       (ledAway ? 5 : 0) +
+      (TRANSLATIONS.test(pathOf(request.url)) && showsTextKeys(scene) ? 5 : 0) +
       (carriesInput(scene, request) ? 1.5 : 0) +
       (request.alias && scene.step?.args.includes(`@${request.alias}`) ? 5 : 0) -
       [0, 4, 9][backgroundness(scene, request)]! -

@@ -151,3 +151,24 @@ export function repeatedWrite(scene: Scene): Finding | undefined {
     at: { request: last!.n },
   }
 }
+
+/** A list has its items several times over, and its data was asked for as often. */
+export function repeatedRead(scene: Scene): Finding | undefined {
+  const { page, sought } = scene
+  if (!page || !sought?.selector || !scene.says(/Too many elements/)) return undefined
+  const texts = matchesOf(page, sought).map((node) => labelsIn(page).get(node))
+  const times = texts.length / new Set(texts).size
+  const calls = answeredCalls(scene).filter(({ item }) => !isWrite(item) && item.t >= (scene.visit?.t ?? 0))
+  const same = Map.groupBy(calls, ({ item }) => `${item.url} ${item.responseBody?.text}`)
+    .values()
+    .find((group) => group.length === times)
+  if (!same || times < 2 || !texts[0]) return undefined
+  const { item: call } = same[0]!
+  return {
+    category: 'request-repeated',
+    side: 'app',
+    score: 0.7,
+    summary: `each item is shown ${times} times, and the page asked ${times} times for ${callLine(scene, call)}`,
+    at: { request: call.n },
+  }
+}

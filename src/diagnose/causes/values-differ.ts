@@ -1,9 +1,18 @@
 import type { Json } from '../../trace/events.ts'
+import { without } from '../../trace/multiset.ts'
 import { plural } from '../../trace/text.ts'
 import type { Finding } from '../diagnosis.ts'
 import type { Scene } from '../scene/scene.ts'
 import { comparedIn } from '../scene/topic.ts'
-import { differenceLine, differences, differencesIn, isBranch, parseJson, type Difference } from '../values.ts'
+import {
+  differenceLine,
+  differences,
+  differencesIn,
+  isBranch,
+  parseJson,
+  showValue,
+  type Difference,
+} from '../values.ts'
 
 const SHOWN = 12
 
@@ -16,6 +25,12 @@ function byPaths(found: Difference[]): Finding {
     summary: found.length === 1 ? `only ${first}` : `${plural(found.length, 'path')} differ; ${first}`,
     evidence: rest.map((text) => ({ text })),
   }
+}
+
+function isReordered(wanted: Json, got: Json): boolean {
+  if (!Array.isArray(wanted) || !Array.isArray(got) || wanted.length !== got.length) return false
+  const asTexts = (list: Json[]) => list.map((item) => JSON.stringify(item))
+  return !without(asTexts(wanted), asTexts(got)).length
 }
 
 const unpacked = (value?: Json) => (typeof value === 'string' && isBranch(parseJson(value)) ? parseJson(value) : value)
@@ -35,6 +50,10 @@ export function valuesDiffer(scene: Scene): Finding | undefined {
   if (isBranch(wanted) && isBranch(got)) {
     const isSubset = scene.says(/to (?:deep )?(?:include|contain|have)/)
     const found = differences(wanted, got).filter((each) => !isSubset || each.expected !== undefined)
+    if (found.length && isReordered(wanted, got)) {
+      const summary = `the same items in another order: expected ${showValue(wanted, 160)}, got ${showValue(got, 160)}`
+      return { ...byPaths(found), summary, evidence: [{ text: `first at ${differenceLine(found[0]!)}` }] }
+    }
     if (found.length) return byPaths(found)
     const summary = 'the values are alike but not the same object: compare them with deep.equal'
     return scene.says(/ to equal /) ? { category: 'test-error', side: 'test', score: 0.85, summary } : undefined

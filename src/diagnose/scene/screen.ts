@@ -58,6 +58,16 @@ export const emptyContainers = once((scene) =>
   ),
 )
 
+/** Such as `cart.emptyTitle`, which an app shows when it lacks its translations. */
+const TEXT_KEY = /^[a-z][\w-]+(?:[.:][a-z][\w-]+)+$/i
+
+export const showsTextKeys = once((scene) =>
+  elementsOf(scene).some(
+    (node) =>
+      /^(?:button|label|h[1-6]|th|legend)$/.test(node.name) && TEXT_KEY.test(labelsIn(scene.page!).get(node) ?? ''),
+  ),
+)
+
 export interface Message {
   node: PageNode
   text: string

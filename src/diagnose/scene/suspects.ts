@@ -41,7 +41,8 @@ const isStarved = once((scene) => {
   const lacksContent = scene.isMissing || scene.says(/Not enough elements/)
   return (
     (lacksContent && (emptyContainers(scene).length > 0 || isBlank(scene))) ||
-    (typeof actual === 'string' && /^[\s.…?–—-]*$|unavailable|unknown|n\/a|error|undefined|NaN/i.test(actual)) ||
+    (typeof actual === 'string' &&
+      /^[\s.…?–—-]*$|unavailable|unknown|waiting|connecting|offline|n\/a|error|undefined|NaN/i.test(actual)) ||
     !!loaderOf(scene) ||
     messagesOf(scene).some(({ isAlarm }) => isAlarm)
   )
