@@ -1,6 +1,4 @@
 // Scans generated apps of 5,000 files, then again after one edit, then compares each action at ten times the size.
-import { appendFileSync } from 'node:fs'
-import { join } from 'node:path'
 import { createProject } from '../test/support/project.js'
 import { median, printTable, timed } from './support.mjs'
 
@@ -75,13 +73,17 @@ async function time(call, count) {
 const shown = (ms) => `${Math.round(ms)} ms`
 const onCli = (project, ...args) => project.cli('source', ...args).then(({ stdout }) => stdout)
 
+const editComponent = (text, n) => text.replace('<button', `<input name="added${n}" /><button`)
+const editRouter = (text, n) => text.replace("':id'", `':id${n}'`)
+const editHandler = (text, n) => `${text}\nexport const ${['POST', 'PUT', 'PATCH', 'DELETE', 'HEAD'][n]} = GET`
 const APPS = {
-  'React Router': [reactApp, 'src/feature7/Part0.tsx', 'src/main.tsx'],
-  'Next.js': [nextApp, 'app/feature7/Part0.tsx', 'app/feature7/[id]/route.ts'],
+  'React Router': [reactApp, ['src/feature7/Part0.tsx', editComponent], ['src/main.tsx', editRouter]],
+  'Next.js': [nextApp, ['app/feature7/Part0.tsx', editComponent], ['app/feature7/[id]/route.ts', editHandler]],
 }
 const rescans = [['5,000 files, 500 routes', 'First scan', 'After an edit to a component', 'After an edit to a route']]
 for (const [app, via, action] of [
   ['React Router', 'CLI', 'routes'],
+  ['React Router', 'CLI with a daemon', 'routes'],
   ['React Router', 'MCP', 'routes'],
   ['React Router', 'MCP', 'forms'],
   ['Next.js', 'CLI', 'routes'],
@@ -90,12 +92,14 @@ for (const [app, via, action] of [
   const [filesOf, ...edited] = APPS[app]
   const project = createProject(filesOf(featureNames(FEATURES)), { modules: null })
   const server = via === 'MCP' && (await project.mcp())
+  // Refused, since nothing is recorded, but it leaves a daemon, as a `run` would.
+  if (via.endsWith('daemon')) await project.cli('export', 'spec')
   const call = async () => (server ? (await server.call('source', { action })).text : onCli(project, action))
   const times = [await time(call, FEATURES * 2)]
-  for (const file of edited) {
+  for (const [file, change] of edited) {
     const again = []
     for (let edit = 0; edit < EDITS; edit++) {
-      appendFileSync(join(project.dir, file), `\n// edit ${edit}`)
+      project.write({ [file]: change(project.read(file), edit) })
       again.push(await time(call, FEATURES * 2))
     }
     times.push(median(again))

@@ -363,3 +363,23 @@ test('a costly component that every page shares does not use up the budget', () 
   expect(scan.routes).toHaveLength(100)
   expect(scan.skipped).toEqual([])
 })
+
+const areas = {
+  'src/App.jsx': `${router}import Admin from './admin/Admin'
+    export default ({ adminRoutes }) => <BrowserRouter>
+      <Route path="/admin" render={(props) => <Admin {...props} routes={adminRoutes} />} /></BrowserRouter>`,
+  'src/admin/Admin.jsx': `${router}export default ({ match, routes }) =>
+    routes.map(({ path, component }) => <Route path={match.url + path} component={component} />)`,
+  'src/admin/table.js': `export default [{ path: '/users', component: () => null }]`,
+}
+
+test('a table that the entry hands down as a prop gets the prefix of the area that shows it', () => {
+  const main = `import App from './App'; import table from './admin/table'; render(<App adminRoutes={table} />)`
+  expect(scanned({ ...areas, 'src/main.jsx': main }).patterns).toBe('/admin /admin/users')
+})
+
+test('a table that cannot be traced is left out when only a prefixed path could take it', () => {
+  const main = `import App from './App'; import table from './admin/table'; import { boot } from 'shell'; boot(App, table)`
+  const scan = scanned({ ...areas, 'src/main.jsx': main })
+  expect(scan).toMatchObject({ patterns: '/admin', unresolved: [{ file: 'src/admin/Admin.jsx' }] })
+})

@@ -1,7 +1,7 @@
 export const MARKS = { clientRoutes: 1, serverRoutes: 2, routeTable: 4, reexports: 8, entry: 16, router: 32 } as const
 
 export const CLIENT_ROUTES =
-  /<(?:\w+\.)?(?:\w{0,40}Routes?|\w{0,20}Router)[\s>]|<[A-Z]\w{0,40}\s[^<>]{0,200}\bpath=|(?:\bc|C)reate\w{0,20}Router\b|\b(?:useRoutes|renderRoutes|addRoutes?|resetConfig|provideRouter|importProvidersFrom|RouterModule\.for\w+)\s*\(|\bnew \w{0,10}Router\(|\bcreateElement\(\s*\w{0,40}Route|\bbootstrap\s*:\s*\[|\b(?:ViteSSG|ngDoBootstrap)\(/
+  /<(?:\w+\.)?(?:\w{0,40}Routes?|\w{0,20}Router)[\s>]|<[A-Z]\w{0,40}\s[^<>]{0,200}(?:\bpath|[rR]outes)=|(?:\bc|C)reate\w{0,20}Router\b|\b(?:useRoutes|renderRoutes|addRoutes?|resetConfig|provideRouter|importProvidersFrom|RouterModule\.for\w+)\s*\(|\bnew \w{0,10}Router\(|\bcreateElement\(\s*\w{0,40}Route|\bbootstrap\s*:\s*\[|\b(?:ViteSSG|ngDoBootstrap)\(/
 
 const SERVER_ROUTES =
   /\bexpress\w{0,12}(?:\.default\)?)?\(|['"]express['"]\)\(|\bRouter\)?\(|(?:[aA]pp|[sS]erver|[rR]oute[rs]?)\s*\.(?:get|post|put|patch|delete|all|use|route|listen)\(/

@@ -1,5 +1,5 @@
 import type { Evaluator } from '../../eval/evaluator.ts'
-import { flatten, isText, Obj, textsOf, type Site, type Value } from '../../eval/values.ts'
+import { flatten, HOLE, isText, Obj, textsOf, type Site, type Value } from '../../eval/values.ts'
 import { MARKS } from '../../tree/hints.ts'
 import { dependency, manifestOf, packageOf } from '../../tree/packages.ts'
 import type { Candidates } from '../candidates.ts'
@@ -27,10 +27,13 @@ function routesAmong(evaluator: Evaluator, items: Value[]): Obj[] {
   )
 }
 
+/** Not so `path={match.url + path}`, where a table's paths are only the ends. */
+const takesWholePaths = ({ trail, site }: Sighting) => trail.at(-1)?.site !== site || trail.at(-1)!.path === HOLE
+
 /** Where a router is handed routes that cannot be traced, such as through a store, they are the tables left over. */
 export function adoptTables(evaluator: Evaluator, candidates: Candidates, walks: Walks): void {
   const { tree } = evaluator
-  const gaps = walks.gaps().filter(({ framework }) => framework !== 'angular')
+  const gaps = walks.gaps().filter((gap) => gap.framework !== 'angular' && takesWholePaths(gap))
   if (gaps.length === 0) return
   const routers = walks.outermost().filter(({ isWhole }) => isWhole)
   const apps = new Set(routers.map(({ start }) => packageOf(tree, start.site.file)))
