@@ -151,6 +151,7 @@ test('snap --diff shows only what changed', async () => {
   expect(await app.do(`open ${app.url}; snap`)).toMatch(/\nbutton "Save" @e\d+$/)
   expect(await app.do('click Save; snap --diff')).toMatch(/\n\+ Saved$/)
   expect(await app.do('snap --diff')).toContain('nothing changed')
+  expect(await app.do('reload; click Save; snap #out; snap --diff')).toMatch(/nothing changed$/)
 })
 
 test('dom and screenshot read the page as it is now, and dom each step', async () => {

@@ -184,7 +184,7 @@ test('junk in a dialog, an empty link and a button left disabled are faults, and
 })
 
 /** Serves `pages(either)`, where `either` picks the broken or the sound code. */
-async function expectFaults(pages, expected) {
+async function expectFaults(pages, expected, start = '') {
   let isBroken = true
   const either = (broken, sound) => (isBroken ? broken : sound)
   const serving = (path) => async (request, response) => {
@@ -193,7 +193,7 @@ async function expectFaults(pages, expected) {
     response.writeHead(200, { 'content-type': 'text/html; charset=utf-8' }).end(html)
   }
   const { url } = await app(Object.fromEntries(Object.keys(pages(either)).map((path) => [path, serving(path)])))
-  const { findings } = await project.explore(url, '--patience', '1')
+  const { findings } = await project.explore(url + start, '--patience', '1')
   expect(findings.map(({ kind, control, evidence }) => `${kind} ${control ?? evidence}`).sort()).toEqual(expected)
   await expectFlowsFailUntil(findings, () => (isBroken = false))
 }
@@ -206,7 +206,7 @@ test('garbled text and a view that stays empty are faults, and their look-alikes
         <p>€${either(0.1 + 0.2, '0.30')}</p><p>Due ${either('1/1/1970', '1/1/2031')}</p>
         <a href="mailto:${either(undefined, 'a@example.com')}">Write</a>
         <h3>report.final.pdf</h3><p>SÃO PAULO, Ångström</p><p>Pi is ${Math.PI}</p><p>The epoch is 1970-01-01</p></div>
-        <script>onhashchange = () => (view.textContent = '${either('', 'Our terms')}')</script>`,
+        <script>(onhashchange = () => location.hash && (view.textContent = '${either('', 'Our terms')}'))()</script>`,
       '/old': either('<b>Warning</b>: Undefined array key 9 in <b>/www/old.php</b> on line <b>4</b>', 'Old'),
       '/guide':
         '<header><h1>Paste errors like this</h1><pre>TypeError: a is null\n  at main (app.js:1:2)</pre></header>',
@@ -286,6 +286,8 @@ test('each step of a form is tried, and what a form loses is a fault', () => {
       'lost-change button "Save"',
       'lost-change button "Suggest"',
     ],
+    // Opening a route in the fragment again must start the form anew too.
+    '/#/form',
   )
 })
 

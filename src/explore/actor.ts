@@ -69,7 +69,7 @@ export class Actor {
     if (move.control && guard.mode === 'usual' && isDoubtful(move.control, guard.allowed)) guard.mode = 'careful'
     try {
       if (move.control) await this.#use(move, attempt)
-      else await this.#run(attempt, { verb: 'open', args: [move.open] })
+      else await this.#open(move.open, attempt)
       if (move.open && move.scrolls && !attempt.failure) await this.#run(attempt, { verb: 'scroll', args: ['bottom'] })
       if (waitMs) await browser.pause(waitMs)
       await this.watcher.watch(attempt)
@@ -83,12 +83,21 @@ export class Actor {
   }
 
   async #run(attempt: Attempt, step: Step, shown = step, settleMs = SETTLE_MS): Promise<boolean> {
-    const timed = step.verb === 'open' ? { ...step, flags: { timeout: String(LOAD_MS) } } : step
+    const timed = /^(?:open|reload)$/.test(step.verb) ? { ...step, flags: { timeout: String(LOAD_MS) } } : step
     const [outcome] = await this.browser.run([timed], settleMs)
     attempt.steps.push(shown)
     attempt.step = outcome!.n
     attempt.failure = outcome!.failure?.message
     return !attempt.failure
+  }
+
+  /** The browser keeps the document for a URL that differs only in its fragment, and with it all that the app holds. */
+  async #open(url: string, attempt: Attempt): Promise<void> {
+    const { driver } = this.browser
+    const loadsBefore = driver.channel.frame.loads
+    const isOpen = await this.#run(attempt, { verb: 'open', args: [url] })
+    if (isOpen && url.includes('#') && driver.channel.frame.loads === loadsBefore)
+      await this.#run(attempt, { verb: 'reload', args: [] })
   }
 
   async #on(attempt: Attempt, control: Control, step: (target: string) => Step, settleMs?: number) {

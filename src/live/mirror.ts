@@ -16,7 +16,7 @@ export class Mirror {
   #tree = new Tree()
   #page?: Page
   #documentId = ''
-  #lastOutline?: string[]
+  #lastOutline?: { documentId?: string; root?: number; lines: string[] }
   /** Refs are never reused, so one from an earlier document cannot reach an element of this one. */
   #lastRef = 0
   readonly #refs = new Map<string, number>()
@@ -80,10 +80,15 @@ export class Mirror {
       if (node.value && node.value.length > 100) node.value = redact(node.value)
     }
     const mark = (node: PageNode, role: string) => (GETS_REF.test(role) ? this.refOf(node.id) : undefined)
-    const lines = (maxRepeats?: number) => outline(page, page.nodes.get(root!), maxRepeats, mark)
-    const before = this.#lastOutline
-    const now = (this.#lastOutline = lines(Infinity).map((line) => line.trim()))
-    if (!diff || !before) return lines()
+    const lines = (from?: number, maxRepeats?: number) => outline(page, page.nodes.get(from!), maxRepeats, mark)
+    // A diff without a target is of what the last snap showed, or all the rest of the page would seem new.
+    const last = this.#lastOutline
+    const isStillThere = last && last.documentId === this.#documentId && page.nodes.has(last.root!)
+    const from = diff ? (root ?? (isStillThere ? last.root : undefined)) : root
+    const now = lines(from, Infinity).map((line) => line.trim())
+    this.#lastOutline = { documentId: this.#documentId, root: from, lines: now }
+    if (!diff || !last || last.root !== from) return lines(from)
+    const before = last.lines
     return [...without(before, now).map((line) => `- ${line}`), ...without(now, before).map((line) => `+ ${line}`)]
   }
 

@@ -6,7 +6,7 @@ import { effectsOf } from './effects.ts'
 import { expectChange, step, type Setting, type Symptom } from './symptom.ts'
 
 const OF_ANY_FIELD = /^(?:moved the focus|changed a field|scrolled)$/
-const APPLIES = /apply|search|filter|find|\bgo\b|sort|update|show|refresh|load|submit/i
+const APPLIES = /apply|search|filter|find|\bgo\b|sort|update|show|refresh|load|submit|\brun\b|generate/i
 
 /** Whether the field's value may wait for a button. */
 export const hasApplyButton = ({ controls }: View, { key }: Control) =>
