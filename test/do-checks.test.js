@@ -46,6 +46,11 @@ describe('verify', () => {
   test.each([
     ['a debounced request', "setTimeout(() => fetch('/api/fail'), 300)", 'GET /api/fail 500 {"error":"price is null"}'],
     [
+      'a request after a render in slices',
+      "const { port1, port2 } = new MessageChannel(); let left = 60; port1.onmessage = () => { for (const end = Date.now() + 5; Date.now() < end; ); left-- ? port2.postMessage(0) : fetch('/api/fail') }; port2.postMessage(0)",
+      'GET /api/fail 500',
+    ],
+    [
       'a request after another',
       "fetch('/api/save').then((r) => r.json()).then(() => setTimeout(() => fetch('/api/fail'), 100))",
       '/api/fail 500',

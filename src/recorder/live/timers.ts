@@ -5,6 +5,8 @@ const SHORT_TIMER_MS = 500
 /** A timer that has taken this long in one action, and is set again, is a loop such as a poll. */
 const LOOP_AFTER_MS = 600
 const LEAST_COST_MS = 30
+const SLICE_MS = 3
+const SLICED_WORK_MS = 2000
 
 const LAST_INPUTS = ['click', 'keyup']
 const WATCHED = ['setTimeout', 'setInterval', 'clearTimeout', 'clearInterval', 'requestAnimationFrame'] as const
@@ -20,6 +22,15 @@ const nextTask = () =>
     port1.onmessage = () => resolve(port1.close())
     port2.postMessage(0)
   })
+
+/** React and others render in slices, a task each. One of them has run if a task of ours had to wait. */
+async function lastSlice(): Promise<void> {
+  for (let quick = 0, end = now() + SLICED_WORK_MS; quick < 2 && now() < end;) {
+    const asked = now()
+    await nextTask()
+    quick = now() - asked < SLICE_MS ? quick + 1 : 0
+  }
+}
 
 /** A hidden window draws no frames. The limit is one that no fake clock holds. */
 const nextFrame = () =>
@@ -108,7 +119,7 @@ export class Timers {
       this.#frameAsked = false
       await nextFrame()
     }
-    await nextTask()
+    await lastSlice()
     let last = -Infinity
     for (const due of this.#due.values()) last = Math.max(last, due)
     return this.#due.size === 0 ? 0 : Math.max(last - now(), 1)
