@@ -128,14 +128,16 @@ await inProject('', async (project) => {
   if (wanted('edit')) await editTest('Edit one test of ten, run it', project)
   if (wanted('short')) {
     await compare('A spec of three short tests', project, three)
-    const beyond = []
-    await race([
-      async () => {
+    const anotherSpec = () => run('cypress/e2e/ten.cy.js', '--test', 'case 4')
+    for (const [when, before] of [['a rerun'], ['after another spec', anotherSpec]]) {
+      const beyond = []
+      async function way() {
         const { ms, value } = await timed(() => run(three, '--json'))
         beyond.push(ms - JSON.parse(value).specs[0].tests.reduce((sum, { durationMs }) => sum + durationMs, 0))
-      },
-    ])
-    others.push(["Time beyond the tests' own, by CLI", `${median(beyond).toFixed(0)} ms`])
+      }
+      await race([way], before)
+      others.push([`Time beyond the tests' own by CLI, ${when}`, `${median(beyond).toFixed(0)} ms`])
+    }
   }
   const mcp = await project.mcp()
   if (wanted('queries')) {
