@@ -1,6 +1,7 @@
-import { symlinkSync } from 'node:fs'
+import { mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs'
+import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { afterAll, afterEach, describe, expect, test } from 'vitest'
+import { afterAll, afterEach, describe, expect, onTestFinished, test } from 'vitest'
 import { modules13, modulesComponent } from './support/cypress.js'
 import { createProject, repo } from './support/project.js'
 import { configFor, countsOf, errorsOf } from './support/runs.js'
@@ -81,15 +82,21 @@ describe('Cypress 14', () => {
     expect(errorsOf(await project.json(...args))).toEqual(["expected 'evil' to equal 'good'"])
   }, 240_000)
 
-  test('a reporter that writes files makes the run cold, and gets its file', async () => {
-    project = createProject({
-      'cypress.config.cjs': configFor(
-        app.url,
-        `${setUp}, reporter: 'junit', reporterOptions: { mochaFile: 'out.xml' }`,
-      ),
-      'cypress/e2e/shop.cy.js': shopSpec,
-      'cypress/e2e/broken.cy.js': 'it(',
-    })
+  test('a reporter that writes files makes the run cold, gets its file, and leaves no secret in the temporary folder', async () => {
+    const temporary = mkdtempSync(join(tmpdir(), 't-'))
+    onTestFinished(() => rmSync(temporary, { recursive: true, force: true }))
+    project = createProject(
+      {
+        'cypress.env.json': '{ "apiToken": "plum-Orchard-7731" }',
+        'cypress.config.cjs': configFor(
+          app.url,
+          `${setUp}, reporter: 'junit', reporterOptions: { mochaFile: 'out.xml' }`,
+        ),
+        'cypress/e2e/shop.cy.js': shopSpec,
+        'cypress/e2e/broken.cy.js': 'it(',
+      },
+      { env: { TMPDIR: temporary, TEMP: temporary } },
+    )
     const result = await project.json('run', '--browser', 'chromium', '--no-daemon')
     expect([countsOf(result), result.mode, result.notes]).toEqual([
       '0/1/0/0 1/2/1/1',
@@ -102,6 +109,8 @@ describe('Cypress 14', () => {
     })
     expect((await project.cli('dom', 'f2', '--selector', 'h1')).stdout).toContain('Shop')
     expect(project.read('out.xml')).toContain('<testcase name="passes"')
+    const left = readdirSync(temporary, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile())
+    expect(left.filter((file) => readFileSync(join(file.parentPath, file.name)).includes('plum-Orchard'))).toEqual([])
   })
 
   test('components run warm with Vite, and never on old code', async () => {

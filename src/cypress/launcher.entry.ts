@@ -2,6 +2,7 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { createRequire } from 'node:module'
+import os from 'node:os'
 import { join } from 'node:path'
 import type { Readable } from 'node:stream'
 import { messageOf } from '../platform/errors.ts'
@@ -16,7 +17,9 @@ async function startDisplay(): Promise<void> {
   if (display) process.env.DISPLAY = `:${String(display).trim()}`
 }
 
-async function launch({ method, install, options, nodeOptions }: Order): Promise<void> {
+async function launch({ method, install, options, nodeOptions, scratchDir }: Order): Promise<void> {
+  // The module API gets its results, with the config's secrets, in a temporary file that a kill would leave.
+  os.tmpdir = () => scratchDir
   try {
     // Without Xvfb, Cypress says how to install it.
     const display = process.platform === 'linux' && !process.env.DISPLAY && startDisplay().catch(() => {})

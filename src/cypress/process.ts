@@ -23,6 +23,8 @@ export interface Order {
   install: Install
   options: object
   nodeOptions: string
+  /** Removed when this Cypress has ended. */
+  scratchDir: string
 }
 
 export interface Ending {
@@ -87,6 +89,7 @@ export class CypressProcess {
   ) {
     const address = privateSocket(root)
     const bundleDir = makeBundleDir(root)
+    const unguardBundles = guard(bundleDir)
     const api = { served() {}, devServerStarted() {}, ...owner, guard: this.#guard.bind(this) }
     const server = createServer((socket) => {
       const peer = new Peer<RouterApi>(socket, api)
@@ -111,6 +114,7 @@ export class CypressProcess {
       method,
       install,
       nodeOptions,
+      scratchDir: bundleDir,
       // Without a `key`, Cypress copies the record key from the environment to its command line.
       options: { project: root, testingType, key: '', ...launchOptions, ...options },
     }
@@ -132,6 +136,7 @@ export class CypressProcess {
       this.router?.socket.destroy()
       server.close()
       rmSync(bundleDir, { recursive: true, force: true, maxRetries: 3 })
+      unguardBundles()
       return ending
     })
   }
