@@ -15,6 +15,8 @@ interface Timer {
 
 /** Knows which timers an action set, so that they can be run early, and which tick by themselves. */
 export class Clock {
+  /** True for the microtasks that a timer has queued itself. */
+  hasJustTicked = false
   #action = 0
   #beganAt = 0
   /** The action whose timer is running now. */
@@ -40,6 +42,8 @@ export class Clock {
             } finally {
               this.#running = undefined
               this.#backgroundAt = action === this.#action ? -Infinity : now()
+              this.hasJustTicked = true
+              queueMicrotask(() => (this.hasJustTicked = false))
             }
           }
           const id = original(run, delay)

@@ -17,6 +17,14 @@ const isDecoration = ({ target, addedNodes }: MutationRecord) =>
   (isRipple(target) && !(target as Element).matches?.('button,a')) ||
   (addedNodes.length > 0 && [...addedNodes].every(isRipple))
 
+/** Undefined for a container, which may also hold what a click changes. */
+function leafSelector(node: Node): string | undefined {
+  const element = node instanceof Element ? node : node.parentElement
+  if (!element || element.childElementCount > 0) return undefined
+  const [id, name] = [element.getAttribute('id'), element.classList[0]]
+  return id ? `#${CSS.escape(id)}` : CSS.escape(element.localName) + (name ? `.${CSS.escape(name)}` : '')
+}
+
 function stored(): string {
   try {
     return JSON.stringify([localStorage, sessionStorage, document.cookie])
@@ -34,6 +42,8 @@ const fieldValues = () =>
 export class Signals {
   /** The elements that have changed by themselves, such as a clock. */
   readonly restless = new Set<string>()
+  /** Those that have changed once soon after a tick, as an action's answer may by chance. */
+  readonly #suspected = new Set<string>()
   readonly #seen = new Set<string>()
   #before?: { stored: string; values: string }
   #clicked?: EventTarget[]
@@ -42,19 +52,18 @@ export class Signals {
 
   #note = (signal: string) => () => void (this.clock.isBackground || this.#seen.add(signal))
 
-  #noteRestless(node: Node): void {
-    const element = node instanceof Element ? node : node.parentElement
-    // A container may also hold what a click changes.
-    if (!element || element.childElementCount > 0 || this.restless.size === MAX_RESTLESS) return
-    const [id, name] = [element.getAttribute('id'), element.classList[0]]
-    this.restless.add(id ? `#${CSS.escape(id)}` : CSS.escape(element.localName) + (name ? `.${CSS.escape(name)}` : ''))
+  #noteRestless(records: MutationRecord[]): void {
+    for (const selector of new Set(records.flatMap(({ target }) => leafSelector(target) ?? []))) {
+      const isSure = this.clock.hasJustTicked || this.#suspected.has(selector)
+      if (this.restless.size < MAX_RESTLESS) (isSure ? this.restless : this.#suspected).add(selector)
+    }
   }
 
   install(holdsSockets: boolean): void {
     const note = this.#note
     const observer = new MutationObserver((records) => {
       if (!records.every(isDecoration)) note('changed the page')()
-      if (this.clock.isBackground) for (const { target } of records) this.#noteRestless(target)
+      if (this.clock.isBackground) this.#noteRestless(records)
     })
     observer.observe(document, CHANGES)
     Element.prototype.attachShadow = new Proxy(Element.prototype.attachShadow, {
