@@ -11,6 +11,8 @@ import { installedBuild, readListing, type CallerApi, type DaemonApi } from './p
 
 /** A lock older than this was left by a client that was killed. Its holder renews it. */
 const STALE_LOCK_MS = 2000
+/** Left to itself, V8 keeps tens of megabytes more for new objects in a process that has once been busy. */
+const YOUNG_HEAP = '--max-semi-space-size=8'
 
 /** The project's daemon, if one is running. One of another build is told to end, unless `anyBuild`. */
 export async function findDaemon(root: string, caller: CallerApi, anyBuild = false) {
@@ -34,7 +36,7 @@ async function launch(root: string): Promise<void> {
   const { spawn } = await import('node:child_process')
   const logFile = join(privateDir(root), 'daemon.log')
   const log = openSync(logFile, 'w')
-  const child = spawn(process.execPath, [builtFile('daemon.js'), root], {
+  const child = spawn(process.execPath, [YOUNG_HEAP, builtFile('daemon.js'), root], {
     cwd: privateDir(root),
     detached: true,
     windowsHide: true,
